@@ -1,0 +1,23 @@
+# uv from PATH if there is one, else a copy fetched into .tools/
+UV := $(or $(shell command -v uv),.tools/bin/uv)
+
+.PHONY: demo test lint install
+
+demo: $(UV)
+	$(UV) run --locked --no-dev secondchair demo
+
+test: install
+	$(UV) run --no-sync pytest -n 2 --dist worksteal
+
+lint: install
+	$(UV) run --no-sync ruff check
+	$(UV) run --no-sync ruff format --check
+	$(UV) run --no-sync mypy
+	$(UV) run --no-sync lint-imports
+
+install: $(UV)
+	$(UV) sync --locked --all-extras
+
+.tools/bin/uv:
+	python3 -m venv .tools
+	.tools/bin/pip install --quiet uv

@@ -1,0 +1,84 @@
+"""A model client for each provider."""
+
+import os
+from typing import Any
+
+from autogen_core.models import ChatCompletionClient, ModelFamily, ModelInfo
+
+from secondchair.agents import internals
+from secondchair.agents.calls import Endpoint
+from secondchair.config.models import ModelSettings
+from secondchair.errors import ConfigError
+
+# AutoGen refuses model names that it does not know, unless it is told what they can do.
+ANY_MODEL = ModelInfo(
+    vision=False,
+    function_calling=True,
+    json_output=False,
+    structured_output=False,
+    family=ModelFamily.UNKNOWN,
+)
+OPENAI_URL = "https://api.openai.com/v1"
+ANTHROPIC_URL = "https://api.anthropic.com"
+OLLAMA_URL = "http://127.0.0.1:11434"
+
+
+def build_client(name: str, model: ModelSettings, retries: int) -> ChatCompletionClient:
+    """Endpoints are always stated, so that no environment variable can change one behind the version's back."""
+    common: dict[str, Any] = {
+        "model": model.model,
+        "model_info": ANY_MODEL,
+        "temperature": model.temperature or 0,
+    }
+    try:
+        client = BUILDERS[model.provider](model, common | {"api_key": _key(name, model), "max_retries": 0})
+    except ImportError:
+        raise ConfigError(
+            f"models.{name}: {model.provider} needs an extra. In the Secondchair checkout, run "
+            f'`uv sync --extra {model.provider}` or `pip install ".[{model.provider}]"`.'
+        ) from None
+    return Endpoint(client, f"models.{name}", retries, may_drop_temperature=model.temperature is None).attach()
+
+
+def _key(name: str, model: ModelSettings) -> str:
+    key = os.environ.get(model.key_variable or "", "").strip()
+    if model.key_variable and not key and not model.is_local:
+        raise ConfigError(
+            f"models.{name}: the environment variable {model.key_variable} is not set. "
+            "Put the key in it, or name another variable in api_key_env."
+        )
+    return key or "no-key"
+
+
+def _openai(model: ModelSettings, options: dict[str, Any]) -> ChatCompletionClient:
+    from autogen_ext.models.openai import AzureOpenAIChatCompletionClient, OpenAIChatCompletionClient
+    from openai import DefaultAioHttpClient
+
+    # The ticket's own time limit ends a slow call.
+    options |= {"http_client": DefaultAioHttpClient(timeout=None), "extra_body": model.parameters}
+    if model.max_tokens:
+        compatible = model.provider == "openai" and model.base_url not in (None, OPENAI_URL)
+        options["max_tokens" if compatible else "max_completion_tokens"] = model.max_tokens
+    if model.provider == "azure":
+        options |= {"azure_endpoint": model.base_url, "api_version": model.api_version}
+        return AzureOpenAIChatCompletionClient(**options, azure_deployment=model.deployment or model.model)
+    return OpenAIChatCompletionClient(**options, base_url=model.base_url or OPENAI_URL)
+
+
+def _anthropic(model: ModelSettings, options: dict[str, Any]) -> ChatCompletionClient:
+    from autogen_ext.models.anthropic import AnthropicChatCompletionClient
+
+    address = (model.base_url or ANTHROPIC_URL).removesuffix("/v1")
+    client = AnthropicChatCompletionClient(**options, base_url=address, max_tokens=model.max_tokens or 4096)
+    internals.send_anthropic_extras(client, model.parameters)
+    return client
+
+
+def _ollama(model: ModelSettings, options: dict[str, Any]) -> ChatCompletionClient:
+    from autogen_ext.models.ollama import OllamaChatCompletionClient
+
+    options["options"] = ({"num_predict": model.max_tokens} if model.max_tokens else {}) | model.parameters
+    return OllamaChatCompletionClient(**options, host=(model.base_url or OLLAMA_URL).removesuffix("/v1"))
+
+
+BUILDERS = {"openai": _openai, "azure": _openai, "anthropic": _anthropic, "ollama": _ollama}

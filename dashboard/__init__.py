@@ -1,0 +1,1 @@
+"""The Streamlit app. It shows and collects; every figure comes from `Project`."""

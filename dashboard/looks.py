@@ -1,0 +1,37 @@
+"""How a verdict looks, everywhere. Each has a word and a shape, so that colour is never the only signal."""
+
+from dataclasses import dataclass
+
+from secondchair.readiness.criteria import Verdict
+from secondchair.readiness.result import Slice
+
+
+@dataclass(frozen=True)
+class Look:
+    word: str
+    icon: str
+    colour: str
+    """Streamlit's name for it."""
+    hex: str
+    shape: str
+
+    @property
+    def mark(self) -> str:
+        return f":{self.colour}[:material/{self.icon}:]"
+
+    @property
+    def badge(self) -> str:
+        return f":{self.colour}-badge[:material/{self.icon}: {self.word}]"
+
+
+LOOKS = {
+    Verdict.GO: Look("Ready", "check_circle", "green", "#1B9160", "circle"),
+    Verdict.NO_GO: Look("Not ready", "cancel", "red", "#D64545", "square"),
+    Verdict.NEED_MORE_DATA: Look("Needs more data", "hourglass_top", "orange", "#C98512", "diamond"),
+}
+STAYS = Look("Stays with people", "person", "gray", "#8592A0", "triangle-up")
+BLUE = "#3B7DC4"
+
+
+def look_of(part: Slice) -> Look:
+    return LOOKS[part.verdict] if part.automate else STAYS

@@ -1,0 +1,86 @@
+"""Gives a flow a Prefect server to report to."""
+
+import logging
+import os
+import secrets
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from secondchair.errors import SecondchairError
+
+CLIENT_SETTINGS: dict[Any, Any] = {
+    "logging.to_api.enabled": False,
+    "results.persist_by_default": False,
+}
+
+
+def has_own_server() -> bool:
+    return bool(os.environ.get("PREFECT_API_URL"))
+
+
+@contextmanager
+def prefect_server(state: Path) -> Iterator[None]:
+    """The server that PREFECT_API_URL names, or else a temporary one."""
+    if has_own_server():
+        host = urlsplit(os.environ["PREFECT_API_URL"]).netloc.rpartition("@")[2]
+        with _client({}, f"The Prefect server at {host} does not answer. Start it, or unset PREFECT_API_URL."):
+            yield
+        return
+    password, log = f"secondchair:{secrets.token_hex(16)}", state / "prefect.log"
+    environment = {
+        "PREFECT_HOME": str(state / "prefect"),
+        **os.environ,
+        "PREFECT_SERVER_API_AUTH_STRING": password,
+        "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": "",
+        "PREFECT_SERVER_UI_ENABLED": "false",
+        "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
+        "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
+    }
+    command = [sys.executable, "-P", "-m", "secondchair.flows.server"]
+    with (
+        log.open("w") as errors,
+        subprocess.Popen(
+            command,
+            env=environment,
+            cwd=state,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            start_new_session=True,  # Ctrl-C must not end it before the run's last state is recorded
+        ) as server,
+    ):
+        assert server.stdout is not None
+        settings = {
+            "api.url": f"http://127.0.0.1:{server.stdout.readline().decode().strip() or 0}/api",
+            "api.auth_string": password,
+            "api.key": None,
+        }
+        with _client(settings, f"Prefect's temporary server did not start. {log} says why."):
+            yield
+
+
+@contextmanager
+def _client(settings: dict[Any, Any], if_silent: str) -> Iterator[None]:
+    from prefect import get_client
+    from prefect.events.worker import EventsWorker
+    from prefect.settings import temporary_settings
+
+    # The terminal has our own progress and errors; Prefect's would only repeat them, with stack traces.
+    logger = logging.getLogger("prefect")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        with temporary_settings(CLIENT_SETTINGS | settings):
+            if get_client(sync_client=True).api_healthcheck() is not None:
+                raise SecondchairError(if_silent)
+            try:
+                yield
+            finally:
+                EventsWorker.drain_all(timeout=2)
+    finally:
+        logger.setLevel(level)

@@ -1,0 +1,3 @@
+from secondchair.cli.app import main
+
+main()

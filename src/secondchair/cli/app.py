@@ -1,0 +1,36 @@
+"""Lists the commands, and turns failures into a message and an exit code."""
+
+import sys
+
+import typer
+
+from secondchair.cli import replay, results, setup
+from secondchair.errors import SecondchairError
+
+app = typer.Typer(
+    help="Find out which decisions an agent team may make on its own.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they print local variables, which hold tickets and keys
+    rich_markup_mode=None,
+)
+app.command("demo")(setup.demo)
+app.command("init")(setup.init)
+app.command("import")(replay.import_tickets)
+app.command("try")(replay.try_tickets)
+app.command("backtest")(replay.backtest)
+app.command("readiness")(results.readiness)
+app.command("gate")(results.gate)
+app.command("export")(results.export)
+app.command("dashboard")(results.dashboard)
+app.command("version")(results.version)
+
+
+def main() -> None:
+    try:
+        app(prog_name="secondchair")
+    except (SecondchairError, OSError) as error:
+        from secondchair.cli.terminal import warn
+
+        warn(f"Error: {error}")
+        sys.exit(getattr(error, "exit_code", 1))

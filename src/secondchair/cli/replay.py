@@ -1,0 +1,61 @@
+"""The commands that bring tickets in and run them."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from secondchair.cli.options import DEFAULT_CONFIG, AsJson, ConfigPath, Team, open_project
+
+
+def import_tickets(as_json: AsJson = False, config: ConfigPath = DEFAULT_CONFIG) -> None:
+    """Load new and changed tickets."""
+    from secondchair.cli.progress import show_import
+    from secondchair.cli.terminal import say, say_json
+
+    report = open_project(config).import_tickets()
+    if as_json:
+        say_json(report.to_dict())
+    else:
+        show_import(report, say)
+
+
+def backtest(
+    team: Team = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Replay at most this many, in the planned order.")] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="Worker processes. Default: up to one a core.")] = None,
+    as_json: AsJson = False,
+    config: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """Import, replay what is pending, and print readiness."""
+    from secondchair.cli.progress import watching
+    from secondchair.cli.verdicts import show_readiness
+
+    with watching() as listener:
+        readiness = open_project(config).backtest(team, limit=limit, workers=workers, listener=listener)
+    show_readiness(readiness, as_json=as_json)
+
+
+def try_tickets(
+    number: Annotated[int, typer.Option("-n", min=1, max=1000, help="How many tickets.")] = 5,
+    team: Team = None,
+    config: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """Run a few tickets and show their transcripts. They are never evidence."""
+    from secondchair.cli.progress import watching
+    from secondchair.cli.terminal import out, plain, say
+
+    with watching() as listener:
+        listener.working("Trying the team")
+        tried = open_project(config).try_tickets(team, n=number)
+    for one in tried:
+        proposal = one.replay.proposal
+        out.rule(plain(f"Ticket {one.ticket.id}"), align="left")
+        say(one.ticket.render())
+        for turn in json.loads(one.replay.transcript):
+            say(f"\n{turn['speaker']}:", "bold")
+            say(turn["text"])
+        said = proposal.decision or f"{'error' if proposal.failed else 'UNKNOWN'} ({proposal.reason})"
+        say(f"\nTeam: {said}. Person: {one.human_decision}.", "bold")
+        say("" if proposal.decision else f"{proposal.rationale}\n")
+    say("Nothing was stored. Run `secondchair backtest` for evidence.")

@@ -1,0 +1,47 @@
+"""Readiness in the terminal."""
+
+from rich.table import Table
+
+from secondchair.cli.terminal import out, plain, say, say_json
+from secondchair.readiness.criteria import Verdict
+from secondchair.readiness.result import Readiness
+from secondchair.text import percent
+
+STYLES = {Verdict.GO: "green", Verdict.NO_GO: "red", Verdict.NEED_MORE_DATA: "yellow"}
+
+
+def show_readiness(readiness: Readiness, *, as_json: bool = False) -> None:
+    if as_json:
+        say_json(readiness.to_dict())
+        return
+    say(readiness.headline, f"bold {STYLES[readiness.verdict]}")
+    say(f"{readiness.verdict} for team {readiness.team}, version {readiness.version}, attempt {readiness.attempt}.")
+    say(readiness.figures)
+    if not readiness.tickets:
+        say("Run `secondchair backtest` to replay them." if readiness.pending else "Run `secondchair backtest`.")
+    elif readiness.verdict is not Verdict.GO:
+        for reason in readiness.reasons:
+            say(f"  - {reason}")
+    if readiness.slices:
+        say()
+        out.print(_table(readiness))
+    for held in (s for s in readiness.slices if s.verdict is not Verdict.GO):
+        say(f"\n{held.name}: {held.verdict}", STYLES[held.verdict])
+        for reason in held.reasons:
+            say(f"  - {reason}")
+    if readiness.remarks:
+        say()
+    for remark in readiness.remarks:
+        say(remark)
+
+
+def _table(readiness: Readiness) -> Table:
+    table = Table(box=None, pad_edge=False)
+    table.add_column("Slice", overflow="fold")
+    table.add_column("Verdict", no_wrap=True)
+    for heading in ("Answered", "Consistency", "At least", "UNKNOWN"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for s in readiness.slices:
+        rates = map(percent, (s.consistency, s.lower_bound, s.unknown_rate))
+        table.add_row(plain(s.name), plain(s.verdict, STYLES[s.verdict]), f"{s.answered:,}", *rates)
+    return table

@@ -1,0 +1,32 @@
+"""The decisions that a project knows, and the spellings that stand for them."""
+
+from collections.abc import Iterator, Mapping
+
+from secondchair.config.tickets import DecisionSettings
+from secondchair.records import UNKNOWN
+from secondchair.text import fold
+
+
+class Decisions:
+    def __init__(self, settings: Mapping[str, DecisionSettings]) -> None:
+        self.settings = dict(sorted(settings.items()))
+        self._names = {fold(s): name for name, d in self.settings.items() for s in (name, *d.aliases)}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.settings)
+
+    def __len__(self) -> int:
+        return len(self.settings)
+
+    def find(self, spelling: str) -> str | None:
+        """The decision that a spelling stands for."""
+        return self._names.get(fold(spelling))
+
+    @property
+    def proposable(self) -> list[str]:
+        """People may file a ticket under "Unknown"; from a team that word is no decision."""
+        return [name for name in self if fold(name) != fold(UNKNOWN)]
+
+    @property
+    def automatable(self) -> frozenset[str]:
+        return frozenset(name for name in self.proposable if self.settings[name].automate)

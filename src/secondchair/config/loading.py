@@ -1,0 +1,70 @@
+"""Reads secondchair.toml, and words its mistakes."""
+
+import tomllib
+from pathlib import Path
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from secondchair.config.schema import Config
+from secondchair.errors import ConfigError, suggest
+from secondchair.text import decode
+
+CONFIG_NAME = "secondchair.toml"
+
+EXPECTED = {
+    "tuple_type": 'must be a list, such as ["a", "b"].',
+    "model_type": "must be a table: {} or a [section] of its own.",
+    "model_attributes_type": "must be a table: {} or a [section] of its own.",
+    "dict_type": "must be a table: {} or a [section] of its own.",
+    "string_type": "must be text in quotes.",
+    "too_short": "must not be empty.",
+    "string_too_short": "must not be empty. Fill it in, or remove the line.",
+    "missing": "is missing. Add it.",
+}
+
+
+def load_config(path: Path) -> Config:
+    try:
+        table = tomllib.loads(decode(path.read_bytes()))
+    except FileNotFoundError:
+        raise ConfigError(
+            f"{path} does not exist. Run `secondchair init EXPORT` to write one, or pass --config PATH."
+        ) from None
+    except OSError as error:
+        raise ConfigError(f"{path} cannot be read: {error.strerror}.") from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise ConfigError(
+            f'{path} is not valid TOML: {error}. Text needs straight quotes ("), paths need / '
+            "rather than \\, and numbers a decimal point."
+        ) from None
+    try:
+        return Config.model_validate(table)
+    except ValidationError as error:
+        problems = [p for p in error.errors() if not _follows_from_another(p, error)]
+        raise ConfigError("\n".join(f"{path}: {_explain(problem)}" for problem in problems)) from None
+
+
+def _follows_from_another(problem: ErrorDetails, error: ValidationError) -> bool:
+    """A list whose only item is wrong is also reported as too short."""
+    place = problem["loc"]
+    return problem["type"] == "too_short" and any(p["loc"][: len(place)] == place != p["loc"] for p in error.errors())
+
+
+def _explain(problem: ErrorDetails) -> str:
+    place = list(problem["loc"])
+    if place[:1] == ["teams"] and len(place) > 2:
+        del place[2]  # pydantic puts the team's kind here
+    key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
+    kind, context = problem["type"], problem.get("ctx", {})
+    if kind == "value_error":
+        return f"{key}: {context['error']}" if key else str(context["error"])
+    if kind == "union_tag_not_found":
+        return f'{key}.kind is missing. Add it, such as kind = "round_robin".'
+    if kind == "union_tag_invalid":
+        kinds = context["expected_tags"].replace("'", "").split(", ")
+        return f'{key}.kind: "{context["tag"]}" is not a kind of team. {suggest(context["tag"], kinds)}'
+    if kind in EXPECTED:
+        return f"{key} {EXPECTED[kind]}"
+    is_rate = key.startswith("policy") and (context.get("lt") or context.get("le")) == 1
+    return f"{key} {problem['msg'].replace('Input should', 'must', 1)}." + " Write 95% as 0.95." * is_rate

@@ -1,0 +1,60 @@
+"""The whole config, and the checks that span its tables."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from secondchair.config.models import ModelSettings
+from secondchair.config.policy import Policy
+from secondchair.config.section import Name, Section
+from secondchair.config.teams import ChatTeam, TeamSettings
+from secondchair.config.tickets import DecisionSettings, TicketSettings
+from secondchair.errors import ConfigError, suggest
+from secondchair.text import fold
+
+
+class ReplaySettings(Section):
+    concurrency: int = Field(default=16, gt=0, le=4096)
+    timeout_seconds: float = Field(default=120, gt=0)
+    retries: int = Field(default=4, ge=0, le=20)
+
+
+class Config(Section):
+    default_team: Name | None = None
+    tickets: TicketSettings
+    decisions: dict[Name, DecisionSettings] = Field(default_factory=dict)
+    models: dict[Name, ModelSettings] = Field(default_factory=dict)
+    teams: dict[Name, TeamSettings] = Field(default_factory=dict)
+    replay: ReplaySettings = Field(default_factory=ReplaySettings)
+    policy: Policy = Field(default_factory=Policy)
+
+    def team_name(self, asked: str | None) -> str:
+        """The team that a command means."""
+        if not self.teams:
+            raise ConfigError('The config has no team. Add one:\n\n[teams.baseline]\nkind = "precedent"')
+        name = asked or self.default_team
+        if name is None and len(self.teams) > 1:
+            raise ConfigError(f"Name a team with --team, or set default_team: {', '.join(self.teams)}.")
+        if name is not None and name not in self.teams:
+            raise ConfigError(f'There is no team "{name}". {suggest(name, self.teams)}')
+        return name or next(iter(self.teams))
+
+    @model_validator(mode="after")
+    def _models_exist(self) -> Self:
+        for name, team in self.teams.items():
+            for model in team.models if isinstance(team, ChatTeam) else ():
+                if model not in self.models:
+                    raise ValueError(
+                        f'teams.{name} uses the model "{model}". Add a [models.{model}] table, '
+                        f"or name another with its model key. {suggest(model, self.models)}"
+                    )
+        return self
+
+    @model_validator(mode="after")
+    def _spellings_are_distinct(self) -> Self:
+        owners: dict[str, str] = {}
+        for name, decision in self.decisions.items():
+            for spelling in (name, *decision.aliases):
+                if (owner := owners.setdefault(fold(spelling), name)) != name:
+                    raise ValueError(f'decisions: "{spelling}" stands for both {owner} and {name}. Keep one.')
+        return self

@@ -1,0 +1,1 @@
+"""A generated refund desk. No ticket, customer or decision in it is real."""

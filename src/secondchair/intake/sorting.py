@@ -1,0 +1,81 @@
+"""Sorts candidate rows into tickets, repeats, undecided cases and rejects."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from secondchair.config.decisions import Decisions
+from secondchair.errors import ConfigError, suggest
+from secondchair.intake.report import RowNote
+from secondchair.text import fold, shorten
+
+MAX_FOUND_DECISIONS = 500
+COMPARED = ["ticket_id", "text", "fields", "human_decision", "opened_at", "decided_at", "amount"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sorted:
+    tickets: pd.DataFrame
+    undecided_ids: "pd.Series[str]"
+    rejected: list[RowNote]
+    duplicates: int
+    conflicts: list[RowNote]
+
+
+def find_decisions(rows: pd.DataFrame, column: str) -> list[str]:
+    """The decisions in a first import, each in its commonest spelling."""
+    spellings = Counter[str](rows.loc[(rows["problem"] == "") & (rows["human_decision"] != ""), "human_decision"])
+    names: dict[str, str] = {}
+    for spelling in sorted(spellings, key=lambda s: (-spellings[s], not s.islower(), s.isupper(), s)):
+        names.setdefault(fold(spelling), spelling)
+    if len(names) > MAX_FOUND_DECISIONS:
+        raise ConfigError(
+            f'tickets.decision: "{column}" holds {len(names):,} different values, which is too many to be '
+            "decisions. Name another column, or list the decisions under [decisions]."
+        )
+    return sorted(names.values())
+
+
+def sort_rows(rows: pd.DataFrame, decisions: Decisions) -> Sorted:
+    """Of rows that share an id, the one decided last is kept; at a tie, the one read last."""
+    undecided = rows["human_decision"] == ""
+    names = {spelling: decisions.find(spelling) for spelling in rows["human_decision"].unique()}
+    strange = {s: _not_a_decision(s, decisions) for s, name in names.items() if name is None and s}
+    problem = rows["problem"].mask(rows["problem"] == "", rows["human_decision"].map(strange).fillna(""))
+    bad = (problem != "") & ~undecided
+    good = rows[~bad & ~undecided]
+    good = good.assign(human_decision=good["human_decision"].map(names).astype("str"))
+    shared = good[good["ticket_id"].duplicated(keep=False)]
+    shared = shared.sort_values("decided_at", kind="stable", na_position="first")
+    losers = shared["ticket_id"].duplicated(keep="last")
+    differing = shared[losers & ~shared.duplicated(COMPARED, keep="last")]
+    kept = shared[~losers].set_index("ticket_id").loc[differing["ticket_id"]]
+    return Sorted(
+        tickets=good.drop(index=shared.index[losers]) if losers.any() else good,
+        undecided_ids=rows.loc[undecided, "ticket_id"],
+        rejected=_notes(rows[bad], problem[bad]),
+        duplicates=int(losers.sum()),
+        conflicts=_notes(
+            differing,
+            (
+                f"the same ticket stands at {'' if file == own else file + ', '}line {line} with other values, which count."
+                for own, file, line in zip(
+                    differing["source_file"], kept["source_file"], kept["source_line"], strict=True
+                )
+            ),
+        ),
+    )
+
+
+def _not_a_decision(spelling: str, decisions: Decisions) -> str:
+    return (
+        f'"{shorten(spelling, 40)}" is not a known decision. {suggest(spelling[:40], decisions)} '
+        "List it under [decisions] in secondchair.toml, as a decision or as an alias of one."
+    )
+
+
+def _notes(rows: pd.DataFrame, reasons: Iterable[str]) -> list[RowNote]:
+    places = zip(rows["source_file"], rows["source_line"], reasons, strict=True)
+    return [RowNote(file, int(line), reason) for file, line, reason in places]

@@ -1,0 +1,48 @@
+"""Spreadsheets."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+
+from secondchair.errors import SecondchairError
+from secondchair.intake.files import refuse_if_too_large
+from secondchair.intake.grid import Grid, Row
+
+
+def is_workbook(name: str) -> bool:
+    return name.lower().removesuffix(".gz").endswith((".xlsx", ".xlsm"))
+
+
+def workbook_grids(data: bytes, name: str) -> list[Grid]:
+    """The sheets, longest first."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            refuse_if_too_large(sum(member.file_size for member in archive.infolist()), name)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [book.get_sheet_by_name(sheet) for sheet in book.sheet_names]
+    except (zipfile.BadZipFile, CalamineError) as error:
+        raise SecondchairError(
+            f"{name} cannot be opened as a workbook: {error}. Save it again as .xlsx, with no password."
+        ) from None
+    return [Grid(partial(_rows, sheet), sheet.name) for sheet in sorted(sheets, key=lambda s: -s.height)]
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    for line, values in enumerate(sheet.iter_rows() if sheet.height else (), start=1):
+        cells = [_text(value) for value in values]
+        if "".join(cells).strip():
+            yield line, cells
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value.replace("\r\n", "\n")
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else f"{value:.15g}"  # Excel's own precision
+    if isinstance(value, bool):
+        return str(value).upper()
+    return value.isoformat() if isinstance(value, date) else str(value)

@@ -1,0 +1,143 @@
+"""Secondchair from Python. The commands and the dashboard are built on this."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from secondchair.config import CONFIG_NAME, Config
+from secondchair.errors import ConfigError, suggest
+from secondchair.intake.files import would_import
+from secondchair.intake.report import ImportReport
+from secondchair.readiness.criteria import Verdict
+from secondchair.readiness.result import Readiness
+from secondchair.stages.importing import import_tickets, unchanged_import
+from secondchair.stages.listener import Listener
+from secondchair.stages.scoring import find_decision, score
+from secondchair.stages.workspace import Workspace
+from secondchair.warehouse import browsing, exporting, versions
+
+if TYPE_CHECKING:
+    from secondchair.stages.trying import Tried
+
+
+class Project:
+    """A folder with a secondchair.toml. `team` may be left out where the config has one, or a default."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str] = CONFIG_NAME) -> Self:
+        """Reads the config, given its path or its folder's."""
+        return cls(Workspace.load(Path(path)))
+
+    @property
+    def config(self) -> Config:
+        return self._workspace.config
+
+    @property
+    def config_path(self) -> Path:
+        return self._workspace.config_path
+
+    def import_tickets(self) -> ImportReport:
+        """Loads new and changed tickets."""
+        return import_tickets(self._workspace)
+
+    def backtest(
+        self,
+        team: str | None = None,
+        *,
+        limit: int | None = None,
+        workers: int | None = None,
+        listener: Listener | None = None,
+    ) -> Readiness:
+        """Imports, replays what is pending (at most `limit` tickets), and scores."""
+        from secondchair.flows.runtime import has_own_server, prefect_server
+        from secondchair.stages.replaying import Request, has_pending
+
+        if any(number is not None and number < 1 for number in (limit, workers)):
+            raise ConfigError("limit and workers must be 1 or more.")
+        workspace, listener = self._workspace, listener or Listener()
+        request = Request(team=self.config.team_name(team), limit=limit, workers=workers)
+        report = unchanged_import(workspace)
+        if report and not has_own_server() and not has_pending(workspace, team):
+            listener.imported(report)  # with nothing to do, a temporary server is not worth starting
+            return self.readiness(team)
+        listener.working("Starting Prefect")
+        with prefect_server(workspace.state):
+            from secondchair.flows.backtest import Caller, run
+
+            return run(Caller(workspace, listener), request)
+
+    def try_tickets(self, team: str | None = None, *, n: int = 5) -> "list[Tried]":
+        """Imports, and runs a few tickets to look at. They are not stored, and are never evidence."""
+        from secondchair.stages.trying import try_tickets
+
+        self.config.team_name(team)
+        self.import_tickets()
+        return try_tickets(self._workspace, team, n)
+
+    def readiness(self, team: str | None = None) -> Readiness:
+        """The verdict on the team as the config now has it. No model is called."""
+        with self._workspace.transaction() as db:
+            return score(self._workspace, db, team)
+
+    def gate(
+        self, team: str | None = None, *, decision: str | None = None, segment: str | None = None
+    ) -> tuple[Verdict, list[str]]:
+        """A verdict and its reasons: for the whole queue, a decision in every segment, or one slice."""
+        if decision is None and segment is not None:
+            raise ConfigError("--segment names a slice only together with --decision.")
+        with self._workspace.transaction() as db:
+            readiness, decisions = score(self._workspace, db, team), self._workspace.decisions(db)
+        if decision is None or not readiness.tickets:
+            return readiness.verdict, [readiness.headline, *readiness.reasons]
+        segments = {tally.segment for tally in readiness.tallies}
+        if segment is not None and segment not in segments:
+            raise ConfigError(f'--segment: no ticket is in "{segment}". {suggest(segment, sorted(segments))}')
+        slices = readiness.part(find_decision(decision, decisions, "--decision"), segment)
+        reasons = [f"{s.name}: {reason}" for s in slices for reason in s.reasons]
+        return Verdict.of_all(s.verdict for s in slices), reasons or [f"The team has not proposed {decision} there."]
+
+    def version(self, team: str | None = None) -> str:
+        """The hash of all that can change the team's decisions."""
+        with self._workspace.transaction() as db:
+            return self._workspace.team(db, team)[1].id
+
+    def export(self, path: str | os.PathLike[str], team: str | None = None, *, transcripts: bool = False) -> int:
+        """Writes the counted outcomes as .csv, .jsonl or .parquet, and returns how many."""
+        workspace, target = self._workspace, Path(path).absolute()
+        if (suffix := target.suffix.lower()) not in exporting.FORMATS:
+            raise ConfigError(f"{path}: the name must end in {', '.join(exporting.FORMATS)}.")
+        if would_import(target, workspace.folder, self.config.tickets.files):
+            raise ConfigError(
+                f"{path} matches tickets.files, so it would be taken for an export. Choose another place."
+            )
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with (
+            tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as folder,
+            workspace.transaction() as db,
+        ):
+            _, version = workspace.team(db, team)
+            versions.set_cutoff(db, version, self.config.policy.min_confidence)
+            draft = Path(folder, "outcomes")
+            rows = exporting.export(db, version, draft, suffix, transcripts=transcripts)
+            draft.chmod(0o600)
+            draft.replace(target)
+        return rows
+
+    def trend(self, version: str) -> browsing.Trend:
+        """A version's counts, period by period."""
+        with self._workspace.transaction() as db:
+            return browsing.trend(db, version)
+
+    def tickets(self, version: str, selection: browsing.Selection) -> list[browsing.Listed]:
+        """One page of a version's outcomes."""
+        with self._workspace.transaction() as db:
+            return browsing.page(db, version, selection)
+
+    def case(self, version: str, ticket_id: str) -> browsing.Case | None:
+        """One ticket with its transcript."""
+        with self._workspace.transaction() as db:
+            return browsing.case(db, version, ticket_id)

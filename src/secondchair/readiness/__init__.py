@@ -1,0 +1,1 @@
+"""From counted outcomes to a verdict. Pure: no file, process or framework."""

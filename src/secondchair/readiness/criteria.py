@@ -1,0 +1,174 @@
+"""The criteria of a verdict, one function each. Each says in plain words how it stands."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from secondchair.config.policy import Policy
+from secondchair.readiness import drift as cusum
+from secondchair.readiness import evalue
+from secondchair.readiness.evidence import OVERTURN_DAYS, Counts, Evidence, Tally
+from secondchair.records import Outcome
+from secondchair.text import count, percent
+
+CATCH_SAMPLE = 20
+
+
+class Verdict(StrEnum):
+    GO = "GO"
+    NO_GO = "NO_GO"
+    NEED_MORE_DATA = "NEED_MORE_DATA"
+
+    @classmethod
+    def of_all(cls, verdicts: Iterable["Verdict"]) -> "Verdict":
+        """GO only if there is at least one, and every one is GO."""
+        found = set(verdicts)
+        return cls.NO_GO if cls.NO_GO in found else cls.GO if found == {cls.GO} else cls.NEED_MORE_DATA
+
+
+GO, NO_GO, OPEN = Verdict.GO, Verdict.NO_GO, Verdict.NEED_MORE_DATA
+
+
+@dataclass(frozen=True, slots=True)
+class Criterion:
+    name: str
+    verdict: Verdict
+    detail: str
+
+
+def consistency(own: Counts, of_tickets: int, bar: float, level: float) -> Criterion:
+    """`of_tickets` is how many replayed tickets it took to yield these answers."""
+    k, n = own.agree, own.answered
+    seen = f"Agrees with people on {percent(own.consistency)} of {count(n, 'answered ticket')}"
+    if evalue.proved_above(k, n, bar, level):
+        return Criterion("Consistency", GO, f"{seen}, proved above the {_bar(bar)} bar.")
+    if evalue.proved_below(k, n, bar):
+        return Criterion("Consistency", NO_GO, f"{seen}, {gap(k / n, bar)} and proved below it.")
+    more = evalue.more_needed(k, n, bar, level)
+    if more is None:
+        return Criterion("Consistency", OPEN, f"{seen}, too close to the {_bar(bar)} bar for more to settle it.")
+    result = "prove it" if k / n > bar else "rule it out"
+    return Criterion(
+        "Consistency",
+        OPEN,
+        f"{seen}, {gap(k / n, bar)}, which could be chance. At this rate about {_rough(more)} more "
+        f"({_rough(more * of_tickets / n)} tickets in all) would {result}.",
+    )
+
+
+def ceiling(name: str, what: str, k: int, n: int, most: float, level: float) -> Criterion:
+    """A rate that must be observed at or under `most`."""
+    if not n:
+        return Criterion(name, OPEN, "No ticket has been replayed yet.")
+    seen = f"{percent(k / n)} of {count(n, 'ticket')} {what}"
+    if k / n <= most:
+        return Criterion(name, GO, f"{seen}, within the {_bar(most)} allowed.")
+    over = f"{seen}, {_points(k / n - most)} over the {_bar(most)} allowed"
+    if evalue.proved_above(k, n, most, level):
+        return Criterion(name, NO_GO, f"{over}, and proved so.")
+    return Criterion(name, OPEN, f"{over}.{_to_rule_out(k, n, most, level)}")
+
+
+def catch_rate(decision: str, segment: Sequence[Tally], least: float, level: float) -> Criterion:
+    """Guards against a team that gives one answer to everything, where people nearly always do too."""
+    if least == 0:
+        return Criterion("Catch rate", GO, "Not required: min_catch is 0.")
+    others = [tally for tally in segment if tally.human != decision]
+    counts = Counts.of(others)
+    n, needed = counts.tickets, min(CATCH_SAMPLE, counts.tickets + counts.pending)
+    if not needed:
+        return Criterion(
+            "Catch rate",
+            OPEN,
+            "People never decided otherwise here, so nothing shows that the team would notice an exception. "
+            "Import such tickets, or set min_catch = 0.",
+        )
+    k = n - sum(tally.tickets for tally in others if tally.proposed == decision)
+    seen = f"Held back on {k:,} of the {count(n, 'ticket')} that people decided otherwise"
+    if evalue.proved_below(k, n, least):
+        return Criterion("Catch rate", NO_GO, f"{seen}, {gap(k / n, least)} and proved below it.")
+    if n < needed:
+        return Criterion("Catch rate", OPEN, f"{seen}; replay {needed - n} more of those to judge it.")
+    if k / n < least:
+        return Criterion("Catch rate", OPEN, f"{seen}, {gap(k / n, least)}.{_to_rule_out(k, n, least, level)}")
+    return Criterion("Catch rate", GO, f"{seen} ({percent(k / n)}; {_bar(least)} needed).")
+
+
+def span(own: Sequence[Tally], min_days: int) -> Criterion:
+    dates = [date for tally in own for date in (tally.first, tally.last) if date]
+    if not dates:
+        if min_days == 0:
+            return Criterion("Days covered", GO, "Not required: min_days is 0.")
+        return Criterion(
+            "Days covered",
+            OPEN,
+            f"Its tickets have no dates, so {count(min_days, 'day')} cannot be shown. "
+            "Set tickets.decided_at, or min_days = 0.",
+        )
+    days = (max(dates) - min(dates)).days
+    seen = f"Its tickets span {count(days, 'day')}"
+    if days >= min_days:
+        return Criterion("Days covered", GO, f"{seen} ({min_days} needed).")
+    return Criterion("Days covered", OPEN, f"{seen}; tickets from {count(min_days - days, 'more day')} are needed.")
+
+
+def overturns(own: Sequence[Tally], policy: Policy) -> Criterion:
+    critical = {(pair.team, pair.person) for pair in policy.critical}
+    found = sum(t.recent for t in own if t.outcome is Outcome.DISAGREE and (t.proposed, t.human) in critical)
+    return Criterion(
+        "Overturns",
+        GO if found <= policy.max_overturns else NO_GO,
+        f"{count(found, 'critical disagreement')} in its latest {OVERTURN_DAYS} days ({policy.max_overturns} allowed).",
+    )
+
+
+def drift(agreed: NDArray[np.bool_] | None, newest_pending: int, bar: float) -> Criterion:
+    statistic = 0.0 if agreed is None else cusum.drift(agreed, bar)
+    if statistic >= cusum.LIMIT:
+        return Criterion(
+            "Drift",
+            NO_GO,
+            f"Its latest tickets hold too many disagreements (drift {statistic:.1f}, limit {cusum.LIMIT:.0f}).",
+        )
+    if newest_pending:
+        return Criterion(
+            "Drift",
+            OPEN,
+            f"A recent decline cannot be ruled out until {newest_pending:,} more of the segment's "
+            "newest tickets are replayed.",
+        )
+    if agreed is None:
+        return Criterion("Drift", GO, "Waived: its tickets have no dates.")
+    return Criterion("Drift", GO, "No sign of a decline in its latest tickets.")
+
+
+def side_effects(evidence: Evidence) -> Criterion:
+    if not evidence.blocked:
+        return Criterion("Side effects", GO, "The team attempted none.")
+    blocked = f"A side effect was blocked on {count(evidence.blocked, 'ticket')}."
+    return Criterion("Side effects", NO_GO, f"{blocked} {evidence.blocked_example}".strip())
+
+
+def _to_rule_out(k: int, n: int, bar: float, level: float) -> str:
+    more = evalue.more_needed(k, n, bar, level)
+    return f" At this rate about {_rough(more)} more would rule it out." if more else ""
+
+
+def _bar(bar: float) -> str:
+    return f"{bar * 100:.6g}%"
+
+
+def _points(difference: float) -> str:
+    return f"{max(abs(difference) * 100, 0.1):.1f} points"
+
+
+def gap(seen: float, bar: float) -> str:
+    return f"{_points(seen - bar)} {'over' if seen > bar else 'under'} the {_bar(bar)} bar"
+
+
+def _rough(number: float) -> str:
+    """Two significant figures: a forecast is no more exact than that."""
+    return f"{float(f'{number:.2g}'):,.0f}"

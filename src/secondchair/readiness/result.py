@@ -1,0 +1,207 @@
+"""Readiness as the terminal, the dashboard and Python all show it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from secondchair.config.policy import Policy
+from secondchair.readiness import evalue
+from secondchair.readiness.criteria import Criterion, Verdict
+from secondchair.readiness.evidence import Counts, Tally
+from secondchair.records import ALL
+from secondchair.text import count, percent
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SLICE_COLUMNS = (
+    *("segment", "decision", "verdict", "reasons", "automate", "answered", "agree"),
+    *("consistency", "lower_bound", "upper_bound", "unknown_rate"),
+)
+COUNT_FIELDS = ("tickets", "agree", "disagree", "unknown", "error", "pending")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judged:
+    """Counts, and the criteria that they were held to."""
+
+    counts: Counts
+    level: float
+    criteria: tuple[Criterion, ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.of_all(criterion.verdict for criterion in self.criteria)
+
+    @property
+    def reasons(self) -> list[str]:
+        """What stands in the way, worst first; for a GO, what earned it."""
+        order = (Verdict.NO_GO, Verdict.NEED_MORE_DATA)
+        failing = [c.detail for verdict in order for c in self.criteria if c.verdict is verdict]
+        return list(dict.fromkeys(failing)) or [self.criteria[0].detail]
+
+    @property
+    def agree(self) -> int:
+        return self.counts.agree
+
+    @property
+    def answered(self) -> int:
+        return self.counts.answered
+
+    @property
+    def consistency(self) -> float | None:
+        return self.counts.consistency
+
+    @property
+    def lower_bound(self) -> float | None:
+        return evalue.lower_bound(self.agree, self.answered, self.level) if self.answered else None
+
+    @property
+    def upper_bound(self) -> float | None:
+        return evalue.upper_bound(self.agree, self.answered) if self.answered else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slice(Judged):
+    """A segment and the decision that the team proposed in it: the unit of rollout."""
+
+    segment: str
+    decision: str
+    automate: bool
+    segment_counts: Counts
+
+    @property
+    def name(self) -> str:
+        return self.decision if self.segment == ALL else f"{self.segment} / {self.decision}"
+
+    @property
+    def unknown_rate(self) -> float | None:
+        """Of its segment: an UNKNOWN belongs to no slice."""
+        return self.segment_counts.unknown_rate
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in SLICE_COLUMNS}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judgement(Judged):
+    """The verdict on a whole queue, and on each of its slices."""
+
+    slices: tuple[Slice, ...]
+    tallies: tuple[Tally, ...]
+    unknown_reasons: Mapping[str, int]
+    commonest: tuple[str, float] | None
+    """People's commonest decision, and how often always giving it would agree with them."""
+
+    @property
+    def tickets(self) -> int:
+        return self.counts.tickets
+
+    @property
+    def disagree(self) -> int:
+        return self.counts.disagree
+
+    @property
+    def unknown(self) -> int:
+        return self.counts.unknown
+
+    @property
+    def error(self) -> int:
+        return self.counts.error
+
+    @property
+    def pending(self) -> int:
+        return self.counts.pending
+
+    @property
+    def unknown_rate(self) -> float | None:
+        return self.counts.unknown_rate
+
+    @property
+    def error_rate(self) -> float | None:
+        return self.counts.error_rate
+
+    @property
+    def ready(self) -> list[Slice]:
+        return [s for s in self.slices if s.verdict is Verdict.GO]
+
+    @property
+    def coverage(self) -> float | None:
+        """The share of tickets that fall in a GO slice."""
+        return sum(s.answered for s in self.ready) / self.tickets if self.tickets else None
+
+    @property
+    def headline(self) -> str:
+        if not self.tickets:
+            return "No verdict yet: no ticket has been replayed for this version."
+        queue = {
+            Verdict.GO: "Ready for the whole queue.",
+            Verdict.NO_GO: "Not ready for the whole queue.",
+            Verdict.NEED_MORE_DATA: "Not yet proved ready for the whole queue.",
+        }[self.verdict]
+        if not self.ready:
+            return f"{queue} No slice is ready."
+        ready = count(len(self.ready), "slice is", "slices are")
+        return f"{queue} {ready} ready, covering {percent(self.coverage, 0)} of tickets."
+
+    @property
+    def figures(self) -> str:
+        bound = f" (at least {percent(self.lower_bound)})" if self.answered else ""
+        return (
+            f"Consistency {percent(self.consistency)}{bound}, UNKNOWN {percent(self.unknown_rate)}, "
+            f"errors {percent(self.error_rate)}, on {count(self.tickets, 'ticket')}; {self.pending:,} pending."
+        )
+
+    def part(self, decision: str, segment: str | None) -> list[Slice]:
+        """The slices of a decision: in one segment, or in all."""
+        return [s for s in self.slices if s.decision == decision and segment in (None, s.segment)]
+
+    def to_dict(self) -> dict[str, Any]:
+        rates = ("consistency", "lower_bound", "upper_bound", "unknown_rate", "error_rate", "coverage")
+        names = ("verdict", "headline", "reasons", *COUNT_FIELDS, *rates, "level", "unknown_reasons")
+        return {name: getattr(self, name) for name in names} | {"slices": [s.to_dict() for s in self.slices]}
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """One row per slice."""
+        import pandas as pd
+
+        return pd.DataFrame([s.to_dict() for s in self.slices], columns=list(SLICE_COLUMNS))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Readiness(Judgement):
+    """The judgement of one version of one team."""
+
+    team: str
+    version: str
+    attempt: int
+    policy: Policy
+    notes: tuple[str, ...]
+    """What a reader should know that changes no verdict."""
+    fresh: Judgement | None
+    """From the second attempt on: the tickets imported after the version first ran, judged alone."""
+
+    @property
+    def remarks(self) -> list[str]:
+        """What is worth reading beside the verdict."""
+        remarks = list(self.notes)
+        if self.unknown_reasons:
+            reasons = ", ".join(f"{reason} {number:,}" for reason, number in self.unknown_reasons.items())
+            remarks.append(f"UNKNOWN by reason: {reasons}.")
+        if self.commonest:
+            decision, share = self.commonest
+            remarks.append(f'Always answering "{decision}" would agree with people on {percent(share)} of tickets.')
+        if self.fresh:
+            found = f"{self.fresh.headline} {self.fresh.figures}" if self.fresh.tickets else "none replayed yet."
+            remarks.append(f"On fresh tickets alone, which nobody could have tuned this version to: {found}")
+        return remarks
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "team": self.team,
+            "version": self.version,
+            **super().to_dict(),
+            "attempt": self.attempt,
+            "notes": list(self.notes),
+            "fresh": self.fresh.to_dict() if self.fresh else None,
+        }

@@ -1,0 +1,136 @@
+"""Judges every slice, and the whole queue."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from secondchair.config.policy import Policy
+from secondchair.readiness import criteria, evalue
+from secondchair.readiness.criteria import GO, NO_GO, OPEN, Criterion, Verdict
+from secondchair.readiness.evidence import Attempt, Counts, Evidence, Tally
+from secondchair.readiness.result import Judgement, Slice
+from secondchair.records import Outcome
+from secondchair.text import count, percent
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    policy: Policy
+    attempt: Attempt
+    automatable: frozenset[str]
+
+    @property
+    def level(self) -> float:
+        return evalue.level(self.attempt.slices, self.attempt.number)
+
+
+def judge(evidence: Evidence, rules: Rules) -> Judgement:
+    segments: dict[str, list[Tally]] = defaultdict(list)
+    reasons: Counter[str] = Counter()
+    for tally in evidence.tallies:
+        segments[tally.segment].append(tally)
+        if tally.outcome is Outcome.UNKNOWN and tally.reason:
+            reasons[tally.reason] += tally.tickets
+    counts = Counts.of(evidence.tallies)
+    slices = [
+        _judge_slice(decision, tallies, counts, evidence, rules)
+        for tallies in segments.values()
+        for decision in {tally.proposed for tally in tallies if tally.proposed is not None}
+    ]
+    slices.sort(key=lambda s: ([GO, NO_GO, OPEN].index(s.verdict), -s.counts.answered, s.segment, s.decision))
+    return Judgement(
+        counts=counts,
+        level=rules.level,
+        criteria=_queue_criteria(slices, counts, evidence, rules),
+        slices=tuple(slices),
+        tallies=evidence.tallies,
+        unknown_reasons=dict(sorted(reasons.items(), key=lambda item: (-item[1], item[0]))),
+        commonest=_commonest(evidence.tallies, counts),
+    )
+
+
+def _judge_slice(decision: str, segment: list[Tally], queue: Counts, evidence: Evidence, rules: Rules) -> Slice:
+    name, policy, level = segment[0].segment, rules.policy, rules.level
+    own = [tally for tally in segment if tally.proposed == decision]
+    counts, around = Counts.of(own), Counts.of(segment)
+    bar = policy.min_consistency
+    checks = [
+        criteria.consistency(counts, queue.tickets, bar, level),
+        criteria.ceiling(
+            "Error rate",
+            "in its segment ended in an error",
+            around.error,
+            around.tickets,
+            policy.max_errors,
+            level,
+        ),
+        criteria.catch_rate(decision, segment, policy.min_catch, level),
+        criteria.span(own, policy.min_days),
+        criteria.overturns(own, policy),
+        criteria.drift(evidence.by_date.get((name, decision)), evidence.newest_pending.get(name, 0), bar),
+        criteria.side_effects(evidence),
+    ]
+    automate = decision in rules.automatable
+    if not automate:
+        checks = [Criterion("Allowed", NO_GO, "This decision always stays with people (automate = false).")]
+    return Slice(
+        segment=name,
+        decision=decision,
+        automate=automate,
+        counts=counts,
+        segment_counts=around,
+        level=level,
+        criteria=tuple(checks),
+    )
+
+
+def _queue_criteria(slices: Sequence[Slice], counts: Counts, evidence: Evidence, rules: Rules) -> tuple[Criterion, ...]:
+    policy, level, n = rules.policy, rules.level, counts.tickets
+    return (
+        _every_slice([s for s in slices if s.automate], counts),
+        _pooled_consistency(counts, policy.min_consistency),
+        criteria.ceiling(
+            "UNKNOWN rate", "were left to people as UNKNOWN", counts.unknown, n, policy.max_unknown, level
+        ),
+        criteria.ceiling("Error rate", "ended in an error", counts.error, n, policy.max_errors, level),
+        criteria.side_effects(evidence),
+    )
+
+
+def _every_slice(slices: Sequence[Slice], counts: Counts) -> Criterion:
+    if not slices:
+        missing = "The team has proposed no decision that may be automated."
+        return Criterion("Every slice", OPEN, missing if counts.tickets else "No ticket has been replayed yet.")
+    found = Counter(s.verdict for s in slices)
+    parts = [f"{found[GO]} of {count(len(slices), 'slice')} that may be automated {_is(found[GO])} ready"]
+    if found[NO_GO]:
+        parts.append(f"{found[NO_GO]} {_is(found[NO_GO])} ruled out")
+    if found[OPEN]:
+        parts.append(f"{found[OPEN]} need{'s' * (found[OPEN] == 1)} more data")
+    return Criterion("Every slice", Verdict.of_all(found), "; ".join(parts) + ".")
+
+
+def _pooled_consistency(counts: Counts, bar: float) -> Criterion:
+    """It can only rule the queue out: the proof of consistency lies with the slices."""
+    if not counts.answered:
+        return Criterion("Overall consistency", OPEN, "No ticket has been answered yet.")
+    seen = f"Agrees with people on {percent(counts.consistency)} of {count(counts.answered, 'answered ticket')}"
+    if evalue.proved_below(counts.agree, counts.answered, bar):
+        gap = criteria.gap(counts.agree / counts.answered, bar)
+        return Criterion("Overall consistency", NO_GO, f"{seen}, {gap} and proved below it.")
+    return Criterion("Overall consistency", GO, f"{seen}, which does not rule the queue out.")
+
+
+def _commonest(tallies: Sequence[Tally], counts: Counts) -> tuple[str, float] | None:
+    human: Counter[str] = Counter()
+    for tally in tallies:
+        if tally.outcome is not Outcome.PENDING:
+            human[tally.human] += tally.tickets
+    if not human:
+        return None
+    decision = min(human, key=lambda name: (-human[name], name))
+    return decision, human[decision] / counts.tickets
+
+
+def _is(number: int) -> str:
+    return "is" if number == 1 else "are"

@@ -1,0 +1,90 @@
+"""Reads the exports and merges their tickets into the warehouse."""
+
+import json
+from itertools import groupby
+from pathlib import Path
+
+import pandas as pd
+
+from secondchair.config.decisions import Decisions
+from secondchair.config.tickets import TicketSettings
+from secondchair.errors import SecondchairError
+from secondchair.intake.mapping import map_rows
+from secondchair.intake.report import ImportReport, RowNote
+from secondchair.intake.sorting import find_decisions, sort_rows
+from secondchair.intake.table import Table, read_table
+from secondchair.stages.workspace import Workspace
+from secondchair.text import digest, fold
+from secondchair.warehouse import imports
+from secondchair.warehouse.connection import Connection
+
+EXAMPLES = 5
+
+
+def load(workspace: Workspace, files: dict[str, Path], fingerprint: str) -> ImportReport:
+    settings, mapping = workspace.config.tickets, digest(workspace.mapping())
+    rows, unreadable = _read(files, settings)
+    total = len(rows) + len(unreadable)
+    with workspace.transaction() as db:
+        if not workspace.decisions(db):
+            imports.pin_decisions(db, settings.decision, find_decisions(rows, settings.decision))
+        decisions = workspace.decisions(db)
+        found = sort_rows(rows, decisions)
+        rejected = sorted([*unreadable, *found.rejected], key=lambda note: (note.file, note.line))
+        _refuse_if_mostly_bad(rejected, total)
+        last = imports.latest(db)
+        remapped = last is not None and last.mapping != mapping
+        set_aside = last.report["set_aside"] if last else 0
+        if remapped:
+            set_aside = _remap_stored(db, found.tickets["ticket_id"], settings, decisions)
+        imports.reopen(db, found.undecided_ids[~found.undecided_ids.isin(found.tickets["ticket_id"])])
+        # Under new settings an old ticket can get a new id, and must not pass for one that nobody has seen.
+        merged = imports.merge(db, found.tickets, may_be_fresh=not remapped)
+        report = ImportReport(
+            rows=total,
+            imported=merged.imported,
+            updated=merged.updated,
+            unchanged=merged.unchanged,
+            duplicates=found.duplicates,
+            undecided=len(found.undecided_ids),
+            rejected=tuple(rejected),
+            conflicts=tuple(found.conflicts),
+            set_aside=set_aside,
+        )
+        imports.record(db, imports.Import(mapping=mapping, fingerprint=fingerprint, report=report.to_dict()))
+    return report
+
+
+def _read(files: dict[str, Path], settings: TicketSettings) -> tuple[pd.DataFrame, list[RowNote]]:
+    frames, unreadable = [], []
+    for name, path in files.items():
+        table = read_table(path, name, settings.columns, settings.sheet)
+        frames.append(map_rows(table, settings))
+        unreadable += table.unreadable
+    return pd.concat(frames, ignore_index=True), unreadable
+
+
+def _refuse_if_mostly_bad(rejected: list[RowNote], rows: int) -> None:
+    if len(rejected) > rows / 2:
+        first = "\n".join(map(str, rejected[:EXAMPLES]))
+        raise SecondchairError(f"Nothing was imported: {len(rejected):,} of {rows:,} rows are bad. The first:\n{first}")
+
+
+def _remap_stored(db: Connection, exported: "pd.Series[str]", settings: TicketSettings, decisions: Decisions) -> int:
+    """Tickets whose export is gone follow the new settings too: a column that is now hidden must not linger.
+
+    Returns how many cannot.
+    """
+    stored = imports.set_aside_all_but(db, exported)
+    needed = set(map(fold, settings.columns))
+    frames = []
+    for file, group in groupby(stored, key=lambda row: row[0]):
+        rows = [(line, {fold(name): cell for name, cell in json.loads(cells).items()}) for _, line, cells in group]
+        if usable := [(line, cells) for line, cells in rows if needed <= cells.keys()]:
+            table = Table(file, pd.DataFrame([cells for _, cells in usable], dtype="str").fillna(""))
+            frames.append(map_rows(table, settings).assign(source_line=[line for line, _ in usable]))
+    if not frames:
+        return len(stored)
+    found = sort_rows(pd.concat(frames, ignore_index=True), decisions)
+    imports.merge(db, found.tickets[~found.tickets["ticket_id"].isin(exported)], may_be_fresh=False)
+    return len(stored) - len(found.tickets) - found.duplicates

@@ -1,0 +1,59 @@
+"""Text as people save it and read it."""
+
+import hashlib
+import io
+import json
+import re
+import unicodedata
+
+import chardet
+
+# What editors and spreadsheets write.
+ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1252", "cp1250", "cp1251", "mac-roman", "gb18030", "cp932", "cp949"),
+]
+
+
+def decode(data: bytes) -> str:
+    """The text of a saved file, with every line end as \\n. Raises UnicodeDecodeError if it is not text."""
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, compat_names=False)
+    return io.TextIOWrapper(io.BytesIO(data), found["encoding"] or "utf-8").read()
+
+
+def fold(name: str) -> str:
+    """A name without its letter case and stray spaces, to compare with another."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def digest(value: object) -> str:
+    """A short, stable hash of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def percent(rate: float | None, digits: int = 1) -> str:
+    """A rate that never rounds to 0% or 100% unless it is exactly that."""
+    if rate is None:
+        return "n/a"
+    step = 10**-digits
+    shown = min(max(rate * 100, step), 100 - step) if 0 < rate < 1 else rate * 100
+    return f"{shown:.{digits}f}%"
+
+
+def shorten(text: str, width: int = 60) -> str:
+    """The start of a text, on one line."""
+    line = " ".join(text[: width * 4].split())
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def literal(text: str) -> str:
+    """Markdown that shows the text as it is: no link, image, formula or HTML."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+
+
+def slug(name: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-") or digest(name)

@@ -1,0 +1,1 @@
+"""The DuckDB file. The only place with SQL."""

@@ -1,0 +1,76 @@
+"""One transaction at a time, from any process."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from filelock import FileLock, Timeout
+
+from secondchair.errors import SecondchairError
+from secondchair.warehouse.migrating import migrate
+
+Connection = duckdb.DuckDBPyConnection
+
+LOCK_WAIT_SECONDS = 300
+OUTSIDER_WAIT_SECONDS = 10
+SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+
+
+@dataclass(frozen=True)
+class Warehouse:
+    """DuckDB lets one process hold a file, so every use opens it, does one short job and closes it."""
+
+    path: Path
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        try:
+            with FileLock(self.path.with_suffix(".lock"), timeout=LOCK_WAIT_SECONDS), self._open() as db:
+                migrate(db, self.path)
+                db.begin()
+                yield db
+                db.commit()
+        except Timeout:
+            raise SecondchairError(
+                f"{self.path} has been busy for {LOCK_WAIT_SECONDS} s. End the other secondchair command."
+            ) from None
+        except (duckdb.IOException, duckdb.SerializationException, duckdb.TransactionException) as error:
+            raise SecondchairError(
+                f"{self.path} cannot be used: {error}\nWhat was stored before is untouched. Close any other "
+                "program that has the file open, check that the disk has room, and run the command again."
+            ) from None
+
+    def _open(self) -> Connection:
+        """Waits a little for a program that does not take our lock, such as an analyst's shell."""
+        deadline = time.monotonic() + OUTSIDER_WAIT_SECONDS
+        while True:
+            try:
+                # The older storage format keeps the file open to DuckDB 1.4 clients.
+                db = duckdb.connect(self.path, config=SETTINGS | {"storage_compatibility_version": "v1.4.0"})
+            except duckdb.IOException as error:
+                if "lock" not in str(error) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.1)
+            except duckdb.ConnectionException:
+                raise SecondchairError(
+                    f"This process has {self.path} open already. Close that connection first."
+                ) from None
+            else:
+                db.execute("SET enable_progress_bar = false")
+                self.path.chmod(0o600)
+                return db
+
+
+def one(db: Connection, query: str, *parameters: object) -> Any:
+    """The first value of the first row, or None."""
+    row = db.execute(query, parameters).fetchone()
+    return row[0] if row else None
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)

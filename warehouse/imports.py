@@ -1,0 +1,117 @@
+"""Stores what an import found."""
+
+import json
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from secondchair.text import fold
+from secondchair.warehouse.connection import Connection, now, one
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, kw_only=True)
+class Import:
+    mapping: str
+    fingerprint: str
+    report: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Merged:
+    imported: int
+    updated: int
+    unchanged: int
+
+
+def latest(db: Connection) -> Import | None:
+    row = db.execute("SELECT mapping, fingerprint, report FROM imports ORDER BY import_id DESC LIMIT 1").fetchone()
+    return Import(mapping=row[0], fingerprint=row[1], report=json.loads(row[2])) if row else None
+
+
+def latest_id(db: Connection) -> int:
+    return int(one(db, "SELECT coalesce(max(import_id), 0) FROM imports"))
+
+
+def record(db: Connection, entry: Import) -> None:
+    """Closes the import that `merge` has been adding to."""
+    db.execute(
+        "INSERT INTO imports VALUES (?, ?, ?, ?, ?)",
+        [latest_id(db) + 1, now(), entry.mapping, entry.fingerprint, json.dumps(entry.report)],
+    )
+
+
+def found_decisions(db: Connection, column: str) -> list[str]:
+    rows = db.execute("SELECT decision FROM found_decisions WHERE decision_column = ?", [fold(column)]).fetchall()
+    return [decision for (decision,) in rows]
+
+
+def pin_decisions(db: Connection, column: str, decisions: list[str]) -> None:
+    db.execute("INSERT INTO found_decisions SELECT ?, unnest(?::VARCHAR[])", [fold(column), decisions])
+
+
+def merge(db: Connection, tickets: "pd.DataFrame", *, may_be_fresh: bool) -> Merged:
+    """Adds new tickets and rewrites changed ones. Ids must be unique."""
+    _register(db, "incoming", tickets)
+    db.execute(
+        """
+        CREATE OR REPLACE TEMP TABLE changes AS
+        WITH keyed AS (
+            SELECT *, md5_number_lower(concat_ws(chr(31), ticket_id, text, fields, opened_at::TIMESTAMP)) AS key
+            FROM incoming
+        )
+        SELECT
+            i.ticket_id, i.key, i.human_decision, t.human_decision AS previous_decision,
+            t.ticket_id IS NULL AS new,
+            (t.status, t.ticket_key, t.human_decision, t.decided_at, t.amount)
+                IS DISTINCT FROM ('decided', i.key, i.human_decision, i.decided_at, i.amount) AS differs,
+            coalesce(t.first_import, $first) AS first_import,
+            CASE WHEN t.ticket_key = i.key AND t.status = 'decided' THEN t.key_import ELSE $now END AS key_import
+        FROM keyed i LEFT JOIN tickets t USING (ticket_id)
+        WHERE differs OR t.source_row::VARCHAR <> i.source_row
+        """,
+        {"now": (import_id := latest_id(db) + 1), "first": import_id if may_be_fresh else 0},
+    )
+    db.execute(
+        """
+        INSERT INTO corrections SELECT ticket_id, ?, previous_decision, human_decision
+        FROM changes WHERE previous_decision <> human_decision
+        """,
+        [import_id],
+    )
+    db.execute("""
+        DELETE FROM tickets WHERE ticket_id IN (SELECT ticket_id FROM changes WHERE NOT new);
+        INSERT INTO tickets BY NAME
+        SELECT
+            i.* EXCLUDE (problem), 'decided' AS status, c.key AS ticket_key, c.first_import, c.key_import,
+            md5_number_lower('draw:' || i.ticket_id) AS draw
+        FROM incoming i JOIN changes c USING (ticket_id)
+    """)
+    new, changed = db.execute("SELECT count() FILTER (new), count() FILTER (differs) FROM changes").fetchall()[0]
+    return Merged(imported=new, updated=changed - new, unchanged=len(tickets) - changed)
+
+
+def reopen(db: Connection, ids: "pd.Series[str]") -> None:
+    """A ticket whose decision was cleared is no longer evidence."""
+    _register(db, "reopened", ids.to_frame("ticket_id"))
+    db.execute("UPDATE tickets SET status = 'reopened' WHERE ticket_id IN (SELECT ticket_id FROM reopened)")
+
+
+def set_aside_all_but(db: Connection, ids: "pd.Series[str]") -> list[tuple[str, int, str]]:
+    """Returns the file, line and source row of every ticket that is now set aside, oldest import first."""
+    _register(db, "kept", ids.to_frame("ticket_id"))
+    db.execute("""
+        UPDATE tickets SET status = 'set_aside'
+        WHERE status = 'decided' AND ticket_id NOT IN (SELECT ticket_id FROM kept)
+    """)
+    return db.execute("""
+        SELECT source_file, source_line, source_row FROM tickets WHERE status = 'set_aside'
+        ORDER BY key_import, source_file, source_line
+    """).fetchall()
+
+
+def _register(db: Connection, name: str, frame: "pd.DataFrame") -> None:
+    import pyarrow as pa
+
+    db.register(name, pa.Table.from_pandas(frame, preserve_index=False))

@@ -1,0 +1,30 @@
+"""Brings a file up to this release's schema."""
+
+from pathlib import Path
+
+import duckdb
+
+from secondchair.errors import SecondchairError
+
+HERE = Path(__file__).parent
+MIGRATIONS = {int(path.name[:3]): path for path in sorted((HERE / "migrations").glob("[0-9]*.sql"))}
+
+
+def migrate(db: duckdb.DuckDBPyConnection, path: Path) -> None:
+    db.execute("CREATE TABLE IF NOT EXISTS migrations (number INTEGER, name VARCHAR, applied_at TIMESTAMP)")
+    applied = {number for (number,) in db.execute("SELECT number FROM migrations").fetchall()}
+    if applied - MIGRATIONS.keys():
+        raise SecondchairError(
+            f"{path} was written by a newer release of Secondchair (schema {max(applied)}; this release "
+            f"knows up to {max(MIGRATIONS)}). Upgrade Secondchair. The file was not changed."
+        )
+    if missing := [number for number in MIGRATIONS if number not in applied]:
+        db.begin()
+        for number in missing:
+            db.execute(MIGRATIONS[number].read_text("utf-8"))
+            db.execute(
+                "INSERT INTO migrations VALUES (?, ?, now() AT TIME ZONE 'UTC')",
+                [number, MIGRATIONS[number].stem],
+            )
+        db.execute((HERE / "views.sql").read_text("utf-8"))
+        db.commit()

@@ -1,0 +1,103 @@
+-- Times are UTC. Tables have no key indexes: they slow bulk loads, and every write holds the file's lock.
+
+CREATE TABLE imports (
+    import_id INTEGER NOT NULL,
+    imported_at TIMESTAMP NOT NULL,
+    mapping VARCHAR NOT NULL,      -- hash of the settings that turn rows into tickets
+    fingerprint VARCHAR NOT NULL,  -- hash of those settings and the files' bytes
+    report JSON NOT NULL
+);
+
+-- The decision list of a project whose config gives none.
+CREATE TABLE found_decisions (
+    decision_column VARCHAR NOT NULL,
+    decision VARCHAR NOT NULL
+);
+
+CREATE TABLE tickets (
+    ticket_id VARCHAR NOT NULL,
+    status VARCHAR NOT NULL,          -- decided, reopened (its decision was cleared) or set_aside
+    text VARCHAR NOT NULL,
+    fields JSON NOT NULL,
+    segment VARCHAR NOT NULL,
+    opened_at TIMESTAMP,
+    decided_at TIMESTAMP,
+    amount DECIMAL(18, 4),
+    human_decision VARCHAR NOT NULL,
+    source_row JSON NOT NULL,         -- every column of the export
+    source_file VARCHAR NOT NULL,
+    source_line INTEGER NOT NULL,
+    ticket_key UBIGINT NOT NULL,      -- hash of the id and all that a replay depends on
+    draw UBIGINT NOT NULL,            -- hash of the id: its place in the planned order
+    first_import INTEGER NOT NULL,
+    key_import INTEGER NOT NULL       -- the import that gave it its present key
+);
+
+CREATE TABLE corrections (
+    ticket_id VARCHAR NOT NULL,
+    import_id INTEGER NOT NULL,
+    previous_decision VARCHAR NOT NULL,
+    human_decision VARCHAR NOT NULL
+);
+
+CREATE TABLE versions (
+    version VARCHAR NOT NULL,
+    team VARCHAR NOT NULL,
+    recipe JSON NOT NULL,             -- all that can change a decision, but for precedents
+    recipe_hash VARCHAR NOT NULL,
+    first_run_at TIMESTAMP NOT NULL,
+    last_import INTEGER NOT NULL,     -- the latest import when it first ran
+    min_confidence DOUBLE NOT NULL    -- the cut-off that it was last scored with
+);
+
+-- Copies, so that later imports cannot change what a version learns from.
+CREATE TABLE precedents (
+    version VARCHAR NOT NULL,
+    position INTEGER NOT NULL,
+    ticket_id VARCHAR NOT NULL,
+    text VARCHAR NOT NULL,
+    fields JSON NOT NULL,
+    segment VARCHAR NOT NULL,
+    human_decision VARCHAR NOT NULL
+);
+
+CREATE TABLE attempts (
+    attempt INTEGER NOT NULL,
+    version VARCHAR NOT NULL,
+    min_confidence DOUBLE NOT NULL,
+    slices INTEGER NOT NULL,
+    started_at TIMESTAMP NOT NULL
+);
+
+CREATE TABLE runs (
+    run_id INTEGER NOT NULL,
+    version VARCHAR NOT NULL,
+    team VARCHAR NOT NULL,
+    flow_run_id VARCHAR,
+    planned INTEGER NOT NULL,
+    started_at TIMESTAMP NOT NULL,
+    finished_at TIMESTAMP             -- null while it runs, and if it was stopped
+);
+
+-- What the team proposed. Whether that agrees is worked out in the views, so a corrected
+-- human decision or a new cut-off needs no replay.
+CREATE TABLE replays (
+    version VARCHAR NOT NULL,
+    ticket_key UBIGINT NOT NULL,
+    ticket_id VARCHAR NOT NULL,
+    run_id INTEGER NOT NULL,
+    stored_at TIMESTAMP NOT NULL,
+    agent_decision VARCHAR,
+    reason VARCHAR,
+    failed BOOLEAN NOT NULL,
+    confidence DOUBLE,
+    rationale VARCHAR NOT NULL,
+    turns INTEGER NOT NULL,
+    prompt_tokens BIGINT NOT NULL,
+    completion_tokens BIGINT NOT NULL,
+    seconds DOUBLE NOT NULL,
+    stop_reason VARCHAR NOT NULL,
+    model VARCHAR,
+    transcript JSON NOT NULL USING COMPRESSION zstd,
+    calls JSON NOT NULL USING COMPRESSION zstd
+);

@@ -1,0 +1,51 @@
+-- Made anew after every migration. docs/warehouse.md describes them.
+
+CREATE OR REPLACE VIEW plan AS
+WITH replayed AS (
+    SELECT
+        v.version, v.team, t.ticket_id, t.ticket_key, t.segment, t.human_decision, t.draw,
+        coalesce(t.decided_at, t.opened_at) AS dated,
+        greatest(t.key_import - v.last_import, 0) AS batch,
+        t.first_import > v.last_import AS fresh,
+        r.version IS NOT NULL AS finished,
+        r.agent_decision IS NOT NULL AND coalesce(r.confidence, 0) < v.min_confidence AS unsure,
+        r.agent_decision, r.reason, r.failed
+    FROM versions v
+    CROSS JOIN tickets t
+    ANTI JOIN precedents p ON p.version = v.version AND p.ticket_id = t.ticket_id
+    LEFT JOIN replays r ON r.version = v.version AND r.ticket_key = t.ticket_key
+    WHERE t.status = 'decided'
+)
+SELECT
+    version, team, ticket_id, ticket_key, segment, dated, batch, draw, fresh, human_decision,
+    CASE WHEN NOT unsure THEN agent_decision END AS agent_decision,
+    CASE
+        WHEN NOT finished THEN 'pending'
+        WHEN failed THEN 'error'
+        WHEN unsure OR agent_decision IS NULL THEN 'unknown'
+        WHEN agent_decision = human_decision THEN 'agree'
+        ELSE 'disagree'
+    END AS outcome,
+    CASE WHEN unsure THEN 'low_confidence' ELSE reason END AS reason,
+    -- Only the unbroken finished prefix counts: misses may be slower than hits.
+    coalesce(
+        draw < min(CASE WHEN NOT finished THEN draw END) OVER (PARTITION BY version, batch, segment), true
+    ) AS counted
+FROM replayed;
+
+CREATE OR REPLACE VIEW outcomes AS
+SELECT
+    p.version, p.team, p.ticket_id, t.text, t.fields, p.segment, t.opened_at, t.decided_at, t.amount,
+    p.human_decision, p.agent_decision, p.outcome, p.reason, r.confidence, r.rationale, p.fresh,
+    r.turns, r.prompt_tokens, r.completion_tokens, r.seconds, r.stop_reason, r.model, r.transcript, r.calls
+FROM plan p
+JOIN tickets t USING (ticket_key)
+JOIN replays r ON r.version = p.version AND r.ticket_key = p.ticket_key
+WHERE p.counted;
+
+CREATE OR REPLACE VIEW model_calls AS
+SELECT version, ticket_id, unnest(from_json(calls, '[{
+    "speaker": "VARCHAR", "model": "VARCHAR", "sent": "JSON", "reply": "VARCHAR", "finish_reason": "VARCHAR",
+    "prompt_tokens": "BIGINT", "completion_tokens": "BIGINT", "seconds": "DOUBLE", "tries": "INTEGER"
+}]'), recursive := true)
+FROM replays;
