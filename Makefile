@@ -7,7 +7,7 @@ demo: $(UV)
 	$(UV) run --locked --no-dev secondchair demo
 
 test: install
-	$(UV) run --no-sync pytest -n 2 --dist worksteal
+	$(UV) run --no-sync pytest -n 2 --dist loadfile
 
 lint: install
 	$(UV) run --no-sync ruff check

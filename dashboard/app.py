@@ -8,7 +8,8 @@ from secondchair.dashboard.readiness_page import readiness_page
 from secondchair.errors import SecondchairError
 from secondchair.project import Project
 
-st.set_page_config(page_title="Secondchair", page_icon=":material/gavel:", layout="wide")
+# An emoji, because Streamlit fetches a Material page icon from Google.
+st.set_page_config(page_title="Secondchair", page_icon="🪑", layout="wide")
 try:
     readiness_page(Project.load(sys.argv[1]))
 except SecondchairError as error:

@@ -14,18 +14,18 @@ from secondchair.warehouse.browsing import Trend
 
 ROW = 30
 LABEL = 230
-MATRIX_DECISIONS = 10
-LOWEST_SHOWN = 0.7
+MATRIX_DECISIONS = 14
+SMALL_MATRIX = 4
 OTHERS = "(all others)"
 
 
 def intervals(slices: Sequence[Slice], bar: float) -> alt.LayerChart:
     """Each slice's consistency, and the range that its true rate lies in, against the bar."""
     rows = pd.DataFrame([{**s.to_dict(), "slice": s.name, "status": look_of(s).word} for s in slices])
-    floor = max(min(rows["lower_bound"].min(), bar - 0.02), min(LOWEST_SHOWN, bar - 0.1))
+    floor = max(min(rows["lower_bound"].min(), bar - 0.02), min(rows["consistency"].min(), bar) - 0.15, 0)
     scale = alt.Scale(domain=[floor, 1], clamp=True, nice=False)
     looks = [look for look in (*LOOKS.values(), STAYS) if look.word in set(rows["status"])]
-    words, legend = [look.word for look in looks], alt.Legend(title=None, orient="top", columns=2)
+    words, legend = [look.word for look in looks], alt.Legend(title=None, orient="top", columns=4)
     base = alt.Chart(rows.drop(columns="reasons")).encode(
         y=alt.Y("slice:N", sort=None, title=None, axis=alt.Axis(labelLimit=LABEL, labelOverlap=False)),
         tooltip=[
@@ -39,7 +39,7 @@ def intervals(slices: Sequence[Slice], bar: float) -> alt.LayerChart:
     colours = alt.Scale(domain=words, range=[look.hex for look in looks])
     x = alt.X("lower_bound:Q", scale=scale, title="Agreement with people", axis=alt.Axis(format=".0%", tickCount=6))
     ranges = base.mark_rule(strokeWidth=3).encode(
-        x=x, x2="upper_bound:Q", stroke=alt.Stroke("status:N", scale=colours, legend=None)
+        x=x, x2="upper_bound:Q", color=alt.Color("status:N", scale=colours, legend=legend)
     )
     points = base.mark_point(filled=True, size=110, opacity=1).encode(
         x="consistency:Q",
@@ -47,7 +47,7 @@ def intervals(slices: Sequence[Slice], bar: float) -> alt.LayerChart:
         shape=alt.Shape("status:N", scale=alt.Scale(domain=words, range=[k.shape for k in looks]), legend=legend),
     )
     line = alt.Chart(pd.DataFrame({"bar": [bar]})).mark_rule(strokeDash=[5, 4], color=STAYS.hex).encode(x="bar:Q")
-    return alt.LayerChart(layer=[ranges, points, line], height=ROW * len(rows) + 120)
+    return alt.LayerChart(layer=[points, ranges, line], height=ROW * len(rows) + 120)
 
 
 def over_time(trend: Trend, rate: str, title: str, bar: float) -> alt.LayerChart:
@@ -73,6 +73,11 @@ def over_time(trend: Trend, rate: str, title: str, bar: float) -> alt.LayerChart
     return alt.LayerChart(layer=[line, limit], height=180)
 
 
+def is_small(tallies: Sequence[Tally]) -> bool:
+    """Whether the matrix fits in half of the page."""
+    return len({tally.human for tally in tallies}) <= SMALL_MATRIX
+
+
 def confusion(tallies: Sequence[Tally]) -> alt.LayerChart:
     """People's decisions against the team's. Beyond the commonest few, decisions share a row and a column."""
     counted = [tally for tally in tallies if tally.outcome is not Outcome.PENDING]
@@ -92,15 +97,16 @@ def confusion(tallies: Sequence[Tally]) -> alt.LayerChart:
     )
     cells = cells.groupby(["person", "team"], as_index=False).sum()
     cells["kind"] = cells.drop(columns=["person", "team", "tickets"]).idxmax(axis="columns")
-    order, few = [*shown, OTHERS, *undecided.values()], len(shown) <= 4
+    cells.loc[(cells["person"] == OTHERS) & (cells["team"] == OTHERS), "kind"] = "unknown"  # it holds both kinds
+    order, few = [*shown, OTHERS, *undecided.values()], is_small(tallies)
     base = alt.Chart(cells).encode(
         x=alt.X(
             "team:N",
             sort=order,
             title="The team proposed",
-            axis=alt.Axis(orient="top", labelAngle=0 if few else -40, labelLimit=110, labelOverlap=False),
+            axis=alt.Axis(orient="top", labelAngle=0 if few else -40, labelLimit=140, labelOverlap=False),
         ),
-        y=alt.Y("person:N", sort=order, title="People decided", axis=alt.Axis(labelLimit=150, labelOverlap=False)),
+        y=alt.Y("person:N", sort=order, title="People decided", axis=alt.Axis(labelLimit=LABEL, labelOverlap=False)),
         tooltip=["person:N", "team:N", alt.Tooltip("tickets:Q", format=",")],
     )
     kinds = alt.Scale(domain=["agree", "disagree", "unknown", "error"], range=[BLUE, "#D64545", STAYS.hex, STAYS.hex])
@@ -109,4 +115,4 @@ def confusion(tallies: Sequence[Tally]) -> alt.LayerChart:
         opacity=alt.Opacity("tickets:Q", scale=alt.Scale(type="sqrt", range=[0.12, 0.6]), legend=None),
     )
     numbers = base.mark_text(color="currentColor").encode(text=alt.Text("tickets:Q", format=","))
-    return alt.LayerChart(layer=[tiles, numbers], height=360 if few else 470)
+    return alt.LayerChart(layer=[tiles, numbers], height=380 if few else 170 + 26 * len(order))

@@ -96,7 +96,7 @@ def _checklist(criteria: Sequence[Criterion]) -> None:
 
 def _history(project: Project, readiness: Readiness) -> None:
     trend, policy = project.trend(readiness.version), readiness.policy
-    times, matrix = st.columns([6, 5])
+    times, matrix = st.columns([6, 5]) if charts.is_small(readiness.tallies) else (st.container(), st.container())
     with times.card(
         "Over time",
         caption=f"By {trend.period}. The dashed lines are the policy's limits." if trend.counts else None,

@@ -8,7 +8,7 @@ from typing import Any
 
 from secondchair.readiness.evidence import Counts
 from secondchair.records import Outcome, Ticket
-from secondchair.warehouse.connection import Connection, one
+from secondchair.warehouse.connection import Connection, first, one
 
 PAGE_SIZE = 10
 PREVIEW_CHARACTERS = 200
@@ -92,14 +92,16 @@ def page(db: Connection, version: str, selection: Selection) -> list[Listed]:
 
 
 def case(db: Connection, version: str, ticket_id: str) -> Case | None:
-    row = db.execute(
+    row = first(
+        db,
         """
         SELECT text, fields, segment, rationale, stop_reason, transcript, calls
         FROM tickets t JOIN replays r USING (ticket_key)
-        WHERE version = $version AND t.ticket_id = $id AND r.ticket_id = $id
+        WHERE version = $1 AND t.ticket_id = $2 AND r.ticket_id = $2
         """,
-        {"version": version, "id": ticket_id},
-    ).fetchone()
+        version,
+        ticket_id,
+    )
     if row is None:
         return None
     text, fields, segment, rationale, stop_reason, transcript, calls = row

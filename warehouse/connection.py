@@ -66,9 +66,14 @@ class Warehouse:
                 return db
 
 
+def first(db: Connection, query: str, *parameters: object) -> tuple[Any, ...] | None:
+    """The first row, if any. `fetchone` would leave the connection busy."""
+    return next(iter(db.execute(query, parameters).fetchall()), None)
+
+
 def one(db: Connection, query: str, *parameters: object) -> Any:
     """The first value of the first row, or None."""
-    row = db.execute(query, parameters).fetchone()
+    row = first(db, query, *parameters)
     return row[0] if row else None
 
 

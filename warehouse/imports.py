@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from secondchair.text import fold
-from secondchair.warehouse.connection import Connection, now, one
+from secondchair.warehouse.connection import Connection, first, now, one
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +26,7 @@ class Merged:
 
 
 def latest(db: Connection) -> Import | None:
-    row = db.execute("SELECT mapping, fingerprint, report FROM imports ORDER BY import_id DESC LIMIT 1").fetchone()
+    row = first(db, "SELECT mapping, fingerprint, report FROM imports ORDER BY import_id DESC LIMIT 1")
     return Import(mapping=row[0], fingerprint=row[1], report=json.loads(row[2])) if row else None
 
 
@@ -45,6 +45,10 @@ def record(db: Connection, entry: Import) -> None:
 def found_decisions(db: Connection, column: str) -> list[str]:
     rows = db.execute("SELECT decision FROM found_decisions WHERE decision_column = ?", [fold(column)]).fetchall()
     return [decision for (decision,) in rows]
+
+
+def segments(db: Connection) -> list[str]:
+    return [name for (name,) in db.execute("SELECT DISTINCT segment FROM tickets ORDER BY 1").fetchall()]
 
 
 def pin_decisions(db: Connection, column: str, decisions: list[str]) -> None:

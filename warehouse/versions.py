@@ -8,7 +8,7 @@ from secondchair.readiness.evidence import Attempt
 from secondchair.records import Precedent, Ticket
 from secondchair.text import digest
 from secondchair.warehouse import imports
-from secondchair.warehouse.connection import Connection, now, one
+from secondchair.warehouse.connection import Connection, first, now, one
 
 OLDEST = """
     SELECT
@@ -65,10 +65,8 @@ def store(db: Connection, version: Version) -> None:
 
 def previous_recipe(db: Connection, version: Version) -> dict[str, Any] | None:
     """The recipe that this team last ran with, if it was another."""
-    row = db.execute(
-        "SELECT version, recipe FROM runs JOIN versions USING (version) WHERE runs.team = ? ORDER BY run_id DESC",
-        [version.team],
-    ).fetchone()
+    query = "SELECT version, recipe FROM runs JOIN versions USING (version) WHERE runs.team = ? ORDER BY run_id DESC"
+    row = first(db, f"{query} LIMIT 1", version.team)
     return json.loads(row[1]) if row and row[0] != version.id else None
 
 
@@ -93,10 +91,8 @@ def set_cutoff(db: Connection, version: Version, min_confidence: float) -> None:
 
 def attempt(db: Connection, version: Version, min_confidence: float, slices: int, *, spend: bool) -> Attempt:
     """The earliest attempt that covers this look, or else the next one, which `spend` uses up."""
-    row = db.execute(
-        "SELECT attempt, slices FROM attempts WHERE version = ? AND min_confidence = ? AND slices >= ? ORDER BY 1",
-        [version.id, min_confidence, slices],
-    ).fetchone()
+    query = "SELECT attempt, slices FROM attempts WHERE version = ? AND min_confidence = ? AND slices >= ? ORDER BY 1"
+    row = first(db, query, version.id, min_confidence, slices)
     if row:
         return Attempt(number=row[0], slices=row[1])
     number = one(db, "SELECT count() + 1 FROM attempts")

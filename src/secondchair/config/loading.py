@@ -26,7 +26,7 @@ EXPECTED = {
 
 def load_config(path: Path) -> Config:
     try:
-        table = tomllib.loads(decode(path.read_bytes()))
+        table = tomllib.loads(decode(path.read_bytes()).replace("\xa0", " "))  # as pasted from a web page
     except FileNotFoundError:
         raise ConfigError(
             f"{path} does not exist. Run `secondchair init EXPORT` to write one, or pass --config PATH."

@@ -1,6 +1,7 @@
 """Turns one table's rows into candidate tickets, by the config's columns."""
 
 import hashlib
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -111,7 +112,7 @@ class _Rows:
         values, problems = [], {}
         for text in map(str, distinct.tolist()):
             try:
-                values.append(parse(text))
+                values.append(parse(unicodedata.normalize("NFKC", text)))
             except ValueError as error:
                 values.append(None)
                 problems[text] = f'"{shorten(text, 40)}" in {name} {error}'

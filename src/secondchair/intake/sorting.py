@@ -1,6 +1,5 @@
 """Sorts candidate rows into tickets, repeats, undecided cases and rejects."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -24,12 +23,24 @@ class Sorted:
     conflicts: list[RowNote]
 
 
+def usual_spellings(values: "pd.Series[str]") -> dict[str, str]:
+    """Each folded value's commonest spelling."""
+    seen = {str(spelling): number for spelling, number in values.value_counts().items()}
+    names: dict[str, str] = {}
+    for spelling in sorted(seen, key=lambda s: (-seen[s], not s.islower(), s.isupper(), s)):
+        names.setdefault(fold(spelling), spelling)
+    return names
+
+
+def merge_segments(rows: pd.DataFrame, known: Iterable[str]) -> None:
+    """Gives "Billing" and "billing " one spelling: the one that is already stored, if there is one."""
+    names = usual_spellings(rows["segment"]) | {fold(name): name for name in known}
+    rows["segment"] = rows["segment"].map({s: names[fold(s)] for s in rows["segment"].unique()}).astype("str")
+
+
 def find_decisions(rows: pd.DataFrame, column: str) -> list[str]:
     """The decisions in a first import, each in its commonest spelling."""
-    spellings = Counter[str](rows.loc[(rows["problem"] == "") & (rows["human_decision"] != ""), "human_decision"])
-    names: dict[str, str] = {}
-    for spelling in sorted(spellings, key=lambda s: (-spellings[s], not s.islower(), s.isupper(), s)):
-        names.setdefault(fold(spelling), spelling)
+    names = usual_spellings(rows.loc[(rows["problem"] == "") & (rows["human_decision"] != ""), "human_decision"])
     if len(names) > MAX_FOUND_DECISIONS:
         raise ConfigError(
             f'tickets.decision: "{column}" holds {len(names):,} different values, which is too many to be '
@@ -43,7 +54,7 @@ def sort_rows(rows: pd.DataFrame, decisions: Decisions) -> Sorted:
     undecided = rows["human_decision"] == ""
     names = {spelling: decisions.find(spelling) for spelling in rows["human_decision"].unique()}
     strange = {s: _not_a_decision(s, decisions) for s, name in names.items() if name is None and s}
-    problem = rows["problem"].mask(rows["problem"] == "", rows["human_decision"].map(strange).fillna(""))
+    problem = rows["problem"].mask(rows["problem"] == "", rows["human_decision"].map(strange).astype("str").fillna(""))
     bad = (problem != "") & ~undecided
     good = rows[~bad & ~undecided]
     good = good.assign(human_decision=good["human_decision"].map(names).astype("str"))
@@ -60,7 +71,7 @@ def sort_rows(rows: pd.DataFrame, decisions: Decisions) -> Sorted:
         conflicts=_notes(
             differing,
             (
-                f"the same ticket stands at {'' if file == own else file + ', '}line {line} with other values, which count."
+                f"the same ticket has other values at {'' if file == own else file + ', '}line {line}; those count."
                 for own, file, line in zip(
                     differing["source_file"], kept["source_file"], kept["source_line"], strict=True
                 )

@@ -111,5 +111,6 @@ def _frame(rows: Iterator[tuple[int, list[str]]], columns: list[str]) -> pd.Data
     """Packed a chunk at a time: a million rows of Python strings would take gigabytes."""
     chunks = [pd.DataFrame(columns=columns, dtype="str")]
     while chunk := dict(islice(rows, CHUNK_ROWS)):
-        chunks.append(pd.DataFrame(list(chunk.values()), index=list(chunk), columns=columns, dtype="str"))
-    return pd.concat(chunks).apply(lambda column: column.str.strip()) if len(chunks) > 1 else chunks[0]
+        cells = pd.DataFrame(list(chunk.values()), index=list(chunk), columns=columns, dtype="str")
+        chunks.append(cells.apply(lambda column: column.str.replace("\xa0", " ").str.replace("\0", "").str.strip()))
+    return pd.concat(chunks)

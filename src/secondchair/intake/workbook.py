@@ -23,7 +23,7 @@ def workbook_grids(data: bytes, name: str) -> list[Grid]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             refuse_if_too_large(sum(member.file_size for member in archive.infolist()), name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [book.get_sheet_by_name(sheet) for sheet in book.sheet_names]
+        sheets = [book.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in book.sheet_names]
     except (zipfile.BadZipFile, CalamineError) as error:
         raise SecondchairError(
             f"{name} cannot be opened as a workbook: {error}. Save it again as .xlsx, with no password."

@@ -11,7 +11,7 @@ from secondchair.config.tickets import TicketSettings
 from secondchair.errors import SecondchairError
 from secondchair.intake.mapping import map_rows
 from secondchair.intake.report import ImportReport, RowNote
-from secondchair.intake.sorting import find_decisions, sort_rows
+from secondchair.intake.sorting import find_decisions, merge_segments, sort_rows
 from secondchair.intake.table import Table, read_table
 from secondchair.stages.workspace import Workspace
 from secondchair.text import digest, fold
@@ -29,17 +29,18 @@ def load(workspace: Workspace, files: dict[str, Path], fingerprint: str) -> Impo
         if not workspace.decisions(db):
             imports.pin_decisions(db, settings.decision, find_decisions(rows, settings.decision))
         decisions = workspace.decisions(db)
+        merge_segments(rows, imports.segments(db))
         found = sort_rows(rows, decisions)
         rejected = sorted([*unreadable, *found.rejected], key=lambda note: (note.file, note.line))
         _refuse_if_mostly_bad(rejected, total)
         last = imports.latest(db)
         remapped = last is not None and last.mapping != mapping
         set_aside = last.report["set_aside"] if last else 0
-        if remapped:
-            set_aside = _remap_stored(db, found.tickets["ticket_id"], settings, decisions)
         imports.reopen(db, found.undecided_ids[~found.undecided_ids.isin(found.tickets["ticket_id"])])
         # Under new settings an old ticket can get a new id, and must not pass for one that nobody has seen.
         merged = imports.merge(db, found.tickets, may_be_fresh=not remapped)
+        if remapped:
+            set_aside = _remap_stored(db, found.tickets["ticket_id"], settings, decisions)
         report = ImportReport(
             rows=total,
             imported=merged.imported,
@@ -85,6 +86,8 @@ def _remap_stored(db: Connection, exported: "pd.Series[str]", settings: TicketSe
             frames.append(map_rows(table, settings).assign(source_line=[line for line, _ in usable]))
     if not frames:
         return len(stored)
-    found = sort_rows(pd.concat(frames, ignore_index=True), decisions)
+    remapped = pd.concat(frames, ignore_index=True)
+    merge_segments(remapped, imports.segments(db))
+    found = sort_rows(remapped, decisions)
     imports.merge(db, found.tickets[~found.tickets["ticket_id"].isin(exported)], may_be_fresh=False)
     return len(stored) - len(found.tickets) - found.duplicates

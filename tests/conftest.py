@@ -1,0 +1,69 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+from secondchair.flows import NO_TELEMETRY
+from support.desk import Desk
+from support.needs import need
+from support.processes import answers, free_port, running, until
+from support.standin import StandIn
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+for name in [name for name in os.environ if name.startswith("PREFECT_") and name not in NO_TELEMETRY]:
+    del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def prefect_url(tmp_path_factory):
+    """A real Prefect server, shared so that each backtest need not start a temporary one."""
+    port = free_port()
+    environment = os.environ | {"PREFECT_HOME": str(tmp_path_factory.mktemp("prefect"))}
+    command = [
+        sys.executable,
+        "-m",
+        "prefect",
+        "server",
+        "start",
+        "--no-ui",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
+    with running(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+        url = f"http://127.0.0.1:{port}/api"
+        until(lambda: answers(f"{url}/health"))
+        yield url
+
+
+@pytest.fixture(scope="module")
+def prefect(prefect_url):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PREFECT_API_URL", prefect_url)
+        yield prefect_url
+
+
+@pytest.fixture
+def model():
+    with StandIn() as server:
+        yield server
+
+
+@pytest.fixture
+def desk(tmp_path, model):
+    return Desk(tmp_path, model.url)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = need(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium on PATH")
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)

@@ -1,0 +1,30 @@
+import os
+import subprocess
+
+from secondchair import Project
+from secondchair.demo.desk import generate
+from support.desk import COMMAND
+
+
+def test_the_demo_is_really_replayed_and_shows_every_verdict_with_no_noise(tmp_path):
+    embedded = {name: value for name, value in os.environ.items() if name != "PREFECT_API_URL"}
+    done = subprocess.run(
+        [*COMMAND, "demo", "--no-dashboard"], cwd=tmp_path, env=embedded, capture_output=True, text=True
+    )
+    assert done.returncode == 0 and done.stdout.startswith("Not ready for the whole queue.")
+    assert "generated" in done.stderr
+    assert {line.split()[0] for line in done.stderr.splitlines()} == {"The", "Read", "Replayed"}
+    readiness = Project.load(tmp_path / "secondchair-demo").readiness()
+    assert (readiness.tickets, readiness.error) == (2500, 0)
+    assert {s.verdict for s in readiness.slices if s.automate} == {"GO", "NO_GO", "NEED_MORE_DATA"}
+
+
+def test_the_demo_never_writes_into_a_folder_in_use(desk):
+    before = desk.config.read_text()
+    assert desk.run("demo", ".", "--no-dashboard").returncode == 2 and desk.config.read_text() == before
+
+
+def test_the_same_seed_gives_the_same_varied_tickets():
+    tickets = [case.row for case in generate(500)]
+    assert tickets == [case.row for case in generate(500)]
+    assert len({row["Description"] for row in tickets}) > 480

@@ -1,0 +1,160 @@
+"""Whole backtests: a real Prefect server, worker processes, AutoGen and DuckDB, with a stand-in model."""
+
+import json
+import os
+import signal
+import subprocess
+import threading
+import urllib.request
+from collections import Counter
+
+import psutil
+import pytest
+
+from secondchair import SecondchairError
+from support.desk import COMMAND, Desk, rows
+from support.processes import free_port, running, until
+from support.standin import Refusal, as_marked
+
+pytestmark = pytest.mark.usefixtures("prefect")
+MIXED = rows(50) + rows(50, "deny", start=100)
+
+
+def ask_prefect(url, what):
+    query = urllib.request.Request(f"{url}/{what}/filter", b"{}", {"Content-Type": "application/json"})
+    with urllib.request.urlopen(query) as response:
+        return json.load(response)
+
+
+def sent(model):
+    return Counter(request.body["messages"][1]["content"] for request in model.requests)
+
+
+def test_crashes_are_counted_beside_the_consistency_and_a_second_run_pays_nothing(desk, model):
+    model.script = lambda request: Refusal(400) if "say:CRASH" in request.text else as_marked(request)
+    desk.export(rows(80) + rows(10, "deny", "approve", start=100) + rows(10, say="CRASH", start=200))
+    done = desk.run("backtest", "--json")
+    found = json.loads(done.stdout)
+    assert [found[key] for key in ("tickets", "agree", "disagree", "unknown", "error")] == [100, 80, 10, 0, 10]
+    assert (found["consistency"], found["error_rate"], found["verdict"]) == (80 / 90, 0.1, "NO_GO")
+    assert (done.returncode, done.stderr) == (0, "Read 100 rows: 100 new.\nReplayed 100 of 100 tickets.\n")
+    assert desk.project.backtest().to_dict() == found
+    assert len(model.requests) == 100
+    assert "Consistency 88.9% (at least" in (shown := desk.run("readiness").stdout) and "errors 10.0%" in shown
+
+
+def test_order_and_concurrency_change_no_outcome(tmp_path, model):
+    def outcomes(name, table, concurrency):
+        desk = Desk(tmp_path / name, model.url).configure(rest=f"[replay]\nconcurrency = {concurrency}")
+        desk.export(table).project.backtest(limit=60, workers=2)
+        return {id: (row["agent_decision"], row["transcript"], row["version"]) for id, row in desk.outcomes().items()}
+
+    forwards = outcomes("a", MIXED, 1)
+    assert len(forwards) == 60 and forwards == outcomes("b", MIXED[::-1], 32)
+    assert {len(request.body["messages"]) for request in model.requests} == {2}
+
+
+def test_exactly_the_stated_number_of_tickets_are_in_flight_over_all_workers(desk, model):
+    gate, flying, peak = threading.Event(), [], []
+
+    def script(request):
+        flying.append(request)
+        peak.append(len(flying))
+        if len(flying) == 5:
+            threading.Timer(0.5, gate.set).start()
+        gate.wait(30)
+        flying.pop()
+        return as_marked(request)
+
+    model.script = script
+    desk.configure(rest="[replay]\nconcurrency = 5").export(MIXED).project.backtest(workers=2)
+    assert max(peak) == 5
+
+
+def test_the_model_sees_only_what_is_listed_and_prefect_sees_no_ticket(desk, model, prefect):
+    desk.configure(
+        'fields = ["Size"]\nsegment = "Queue"', '[decisions]\napprove = { aliases = ["PAIDOUT"] }\ndeny = {}'
+    )
+    desk.edit("teams.panel", "teams.Panel_2").export(
+        rows(5, "PAIDOUT", "deny", Size="XL", Queue="eu", Note="HINDSIGHT")
+    )
+    readiness = desk.project.backtest()
+    assert "Ticket 0 say:deny\n\nSize: XL\nQueue: eu" in sent(model)
+    everything = json.dumps([request.body for request in model.requests])
+    assert not any(hidden in everything for hidden in ("PAIDOUT", "HINDSIGHT", "2026", "T-0"))
+    artifact = next(a for a in ask_prefect(prefect, "artifacts") if a["key"] == "readiness-panel-2")
+    assert readiness.headline in artifact["data"]
+
+    def stages():
+        tasks = ask_prefect(prefect, "task_runs")
+        names = {t["name"].split("-")[0] for t in tasks if t["flow_run_id"] == artifact["flow_run_id"]}
+        return {"import", "check", "replay", "score", "publish"} <= names
+
+    until(stages)
+    assert "say:" not in json.dumps(
+        [ask_prefect(prefect, what) for what in ("artifacts", "flow_runs", "task_runs", "logs")]
+    )
+
+
+def test_a_failure_reaches_the_user_whole_and_prefect_without_its_text(desk, prefect):
+    with pytest.raises(SecondchairError, match="PRIVATE"):
+        desk.export([row | {"Solved": "PRIVATE"} for row in MIXED]).project.backtest()
+    stored = json.dumps([ask_prefect(prefect, what) for what in ("flow_runs", "task_runs", "logs")])
+    assert "import failed with SecondchairError" in stored and "PRIVATE" not in stored
+
+
+def test_a_dead_endpoint_stops_the_run_and_leaves_tickets_pending(desk):
+    desk.url = f"http://127.0.0.1:{free_port()}/v1"
+    done = desk.configure(rest="[replay]\nretries = 1").export(MIXED).run("backtest")
+    assert done.returncode == 1 and "models.default does not answer" in done.stderr and "Traceback" not in done.stderr
+    assert (desk.project.readiness().pending, desk.run("gate").returncode) == (100, 4)
+
+
+def test_a_killed_worker_loses_no_ticket(desk, model):
+    with running([*COMMAND, "backtest"], cwd=desk.export(MIXED).folder, stdout=subprocess.DEVNULL) as command:
+
+        def script(request):
+            if len(model.requests) > 40 and request is model.requests[40]:
+                for child in psutil.Process(command.pid).children():
+                    if "popen_loky" in " ".join(child.cmdline()):
+                        child.kill()
+            return as_marked(request)
+
+        model.script = script
+        assert command.wait() == 0
+    assert desk.project.readiness().agree == 100 and len(model.requests) > 100
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_leaves_no_process_and_resumes_without_paying_twice(desk, model, stop):
+    gate = threading.Event()
+    model.script = lambda request: (len(model.requests) > 40 and gate.wait(60) and None) or as_marked(request)
+    embedded = {name: value for name, value in os.environ.items() if name != "PREFECT_API_URL"}
+    options = {"cwd": desk.export(MIXED).folder, "env": embedded, "stderr": subprocess.PIPE, "text": True}
+    with running([*COMMAND, "backtest"], start_new_session=True, **options) as command:
+        until(lambda: len(model.requests) > 40 and desk.project.readiness().tickets >= 20)
+        children = psutil.Process(command.pid).children(recursive=True)
+        os.killpg(command.pid, stop) if stop == signal.SIGINT else command.kill()
+        said = command.stderr.read()
+    until(lambda: not any(child.is_running() and child.status() != "zombie" for child in children))
+    if stop == signal.SIGINT:
+        assert said.splitlines()[1:] == ["Stopped. Finished tickets are kept: run the same command to resume."]
+    stored = [row["text"] for row in desk.outcomes().values()]
+    gate.set()
+    assert desk.project.backtest().agree == 100
+    assert {sent(model)[text] for text in stored} == {1}
+    assert desk.sql("SELECT count() FROM replays") == [(100,)]
+
+
+def test_two_backtests_at_once_pay_once_while_others_read(desk, model):
+    options = {"cwd": desk.export(MIXED).folder, "stdout": subprocess.DEVNULL}
+    with running([*COMMAND, "backtest"], **options) as one, running([*COMMAND, "backtest"], **options) as two:
+        until(lambda: desk.project.readiness().tickets == 100)
+        assert (one.wait(), two.wait()) == (0, 0)
+    assert len(model.requests) == 100
+
+
+def test_try_shows_transcripts_and_stores_nothing(desk):
+    shown = desk.export([row | {"Text": "[bold]\x1b[2J " + row["Text"]} for row in MIXED]).run("try", "-n", "2").stdout
+    assert shown.count("judge:") == shown.count("Person: ") == shown.count("[bold]�[2J") == 2
+    assert desk.sql("SELECT (SELECT count() FROM replays), (SELECT count() FROM versions)") == [(0, 0)]

@@ -1,0 +1,114 @@
+"""Small projects of generated tickets."""
+
+import csv
+import json
+import re
+import subprocess
+import sys
+from datetime import datetime, timedelta
+
+import duckdb
+
+from secondchair import Project
+from secondchair.records import Failure, Proposal, Reason, Replay
+from secondchair.stages.listener import Listener
+from secondchair.stages.replaying import Request, make_plan
+from secondchair.stages.workspace import Workspace
+from secondchair.warehouse import replays
+
+TICKETS = """
+[tickets]
+files = ["exports/*.csv"]
+id = "Id"
+text = ["Text"]
+decision = "Outcome"
+decided_at = "Solved"
+"""
+PANEL = """
+[models.default]
+model = "stand-in"
+base_url = "{url}"
+
+[teams.panel]
+kind = "round_robin"
+agents = [{{ name = "judge", instructions = "Apply the policy." }}]
+"""
+COMMAND = [sys.executable, "-P", "-m", "secondchair"]
+
+
+def rows(number, human="approve", say=None, *, start=0, day=0, days=90, **more):
+    """Tickets that people decided as `human`, on which the stand-in will answer `say`."""
+    first = datetime(2026, 1, 1) + timedelta(days=day)
+    return [
+        {
+            "Id": f"T-{start + i}",
+            "Text": f"Ticket {start + i} say:{say or human}",
+            "Outcome": human,
+            "Solved": (first + timedelta(days=days * i / number)).isoformat(timespec="seconds"),
+            **more,
+        }
+        for i in range(number)
+    ]
+
+
+class Desk:
+    def __init__(self, folder, url="http://127.0.0.1:9/v1"):
+        self.folder, self.url = folder, url
+        self.config = folder / "secondchair.toml"
+        (folder / "exports").mkdir(parents=True, exist_ok=True)
+        self.configure()
+
+    def configure(self, tickets="", rest="", team=PANEL):
+        self.config.write_text(f"{TICKETS}{tickets}\n{team.format(url=self.url)}\n{rest}", "utf-8")
+        return self
+
+    def edit(self, old, new, file="secondchair.toml"):
+        text = (self.folder / file).read_text("utf-8")
+        assert old in text
+        (self.folder / file).write_text(text.replace(old, new), "utf-8")
+        return self
+
+    def export(self, table, name="exports/tickets.csv"):
+        with (self.folder / name).open("w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, list(table[0]))
+            writer.writeheader()
+            writer.writerows(table)
+        return self
+
+    @property
+    def project(self):
+        return Project.load(self.config)
+
+    def run(self, *arguments, **options):
+        """The command, as a process of its own."""
+        return subprocess.run([*COMMAND, *arguments], cwd=self.folder, capture_output=True, text=True, **options)
+
+    def outcomes(self, team=None):
+        target = self.folder / "outcomes.jsonl"
+        self.project.export(target, team, transcripts=True)
+        return {row["ticket_id"]: row for row in map(json.loads, target.read_text("utf-8").split("\n")[:-1])}
+
+    def sql(self, query):
+        with duckdb.connect(self.folder / ".secondchair" / "warehouse.duckdb") as db:
+            return db.execute(query).fetchall()
+
+    def seed(self, choose=lambda planned: planned, team=None):
+        """Stores what the stand-in would answer, with no worker: for tests of counting, not of replaying."""
+        self.project.import_tickets()
+        workspace = Workspace.load(self.config)
+        with workspace.transaction() as db:
+            plan = make_plan(workspace, db, Request(team=team), Listener())
+            tickets = replays.tickets(db, choose(plan.keys))
+            run = replays.start_run(db, plan.version, len(tickets), None)
+            if tickets:
+                replays.store(db, plan.version, run, [(key, _marked(ticket)) for key, ticket in tickets.items()])
+        return self.project.readiness(team)
+
+
+def _marked(ticket):
+    said = re.findall(r"say:(\w+)", ticket.text)[-1]
+    special = {"UNKNOWN": Reason.ABSTAINED, "CRASH": Failure.CRASH, "BLOCKED": Reason.BLOCKED_EFFECT}
+    confidence = 0.6 if "unsure" in ticket.text else 0.9
+    proposal = Proposal(reason=special[said]) if said in special else Proposal(decision=said, confidence=confidence)
+    transcript = json.dumps([{"speaker": "judge", "kind": "message", "text": f"I read: {ticket.text}"}])
+    return Replay(ticket_id=ticket.id, proposal=proposal, transcript=transcript)
