@@ -41,6 +41,14 @@ def read_answer(reply: str, ticket: str, decisions: Decisions) -> Proposal | Non
     return proposals[-1] if proposals else None
 
 
+def read_own_answer(reply: str, ticket: str, decisions: Decisions) -> Proposal | None:
+    """A user's team was never told our format, so a reply that is nothing but a decision counts too."""
+    word = reply.strip().removesuffix("TERMINATE").strip().strip('."*`') if len(reply) < 200 else ""
+    if reply != ticket and (decisions.find(word) or fold(word) == fold(UNKNOWN)):
+        return to_proposal({"decision": word}, decisions)
+    return read_answer(reply, ticket, decisions)
+
+
 def to_proposal(answer: Mapping[str, Any], decisions: Decisions) -> Proposal:
     given, rationale = answer.get("decision"), str(answer.get("rationale") or "")
     spelling = str(given) if isinstance(given, str | int) else ""
@@ -49,7 +57,11 @@ def to_proposal(answer: Mapping[str, Any], decisions: Decisions) -> Proposal:
         return Proposal(reason=reason, rationale=rationale)
     if (decision := decisions.find(spelling)) is None:
         return Proposal(reason=Reason.INVALID_ANSWER, rationale=f'"{shorten(str(given))}" is not a listed decision.')
-    return Proposal(decision=decision, confidence=_confidence(answer.get("confidence")), rationale=rationale)
+    evidence = answer.get("evidence")
+    cites = tuple(str(name).partition("(")[0].strip() for name in evidence) if isinstance(evidence, list) else ()
+    return Proposal(
+        decision=decision, confidence=_confidence(answer.get("confidence")), rationale=rationale, cites=cites
+    )
 
 
 def _confidence(given: Any) -> float | None:

@@ -1,102 +1,112 @@
-"""Every model call passes through here, to be limited, retried and recorded."""
+"""Every model call, by our clients or a team's own, passes through here to be limited, retried and recorded."""
 
-import asyncio
 import json
-import random
-from collections.abc import Awaitable, Callable, Sequence
-from functools import partial
+import time
+import urllib.request
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextvars import ContextVar
+from functools import cache
 from typing import Any
+from weakref import WeakSet
 
 from autogen_core.models import ChatCompletionClient, CreateResult, LLMMessage
 
 from secondchair.agents import internals
-from secondchair.agents.faults import Fault, classify, describe, retry_after
-from secondchair.agents.trace import CURRENT, Ended, Halt, Trace
-from secondchair.records import Failure, Proposal, Reason
+from secondchair.agents.retrying import persist
+from secondchair.agents.trace import CURRENT, Ended, Trace
+from secondchair.agents.wall.access import Access, granted, refuse
+from secondchair.config.tools import address
+from secondchair.records import Proposal, Reason
 
-FIRST_WAIT_SECONDS = 0.25
-LONGEST_WAIT_SECONDS = 20
-RATE_LIMIT_PATIENCE_SECONDS = 300
+Create = Callable[..., Awaitable[CreateResult]]
+
 ROLES = {"SystemMessage": "system", "UserMessage": "user", "AssistantMessage": "assistant"}
+DEFAULT_TEMPERATURE: WeakSet[ChatCompletionClient] = WeakSet()
+"""Clients whose temperature of 0 was our choice. Reasoning models refuse any."""
+_IN_CALL: ContextVar[bool] = ContextVar("in_call", default=False)
 
 
-class Endpoint:
-    """One model client, as all of a worker's tickets share it."""
+async def create(
+    method: Create, client: ChatCompletionClient, messages: Sequence[LLMMessage], **options: Any
+) -> CreateResult:
+    trace = CURRENT.get(None)
+    if trace is None:
+        raise refuse('The team called its model with no ticket. Put such code under `if __name__ == "__main__":`.')
 
-    def __init__(self, client: ChatCompletionClient, name: str, retries: int, *, may_drop_temperature: bool) -> None:
-        self._client, self._name, self._retries = client, name, retries
-        self._may_drop_temperature = may_drop_temperature
-        self._send = client.create
-        self._successes = 0
+    async def send() -> CreateResult:
+        return await _send(method, client, messages, options)
 
-    def attach(self) -> ChatCompletionClient:
-        vars(self._client)["create"] = self.create
-        internals.listen_for_reported_models()
-        return self._client
+    if _IN_CALL.get():  # a client inside a client, such as a cache
+        return await send()
+    _check_limits(trace)
+    call = begin_call(trace, [_plain(message) for message in messages])
+    started, entry = time.monotonic(), _IN_CALL.set(True)
+    internals.REPORTED_MODEL.set(None)
+    try:
+        result = await persist(internals.endpoint(client) or type(client).__name__, send, trace, call)
+    finally:
+        _IN_CALL.reset(entry)
+    call |= {
+        "model": internals.REPORTED_MODEL.get(),
+        "reply": _text(result.content),
+        "finish_reason": result.finish_reason,
+        "prompt_tokens": result.usage.prompt_tokens or 0,
+        "completion_tokens": result.usage.completion_tokens or 0,
+        "seconds": round(time.monotonic() - started, 4),
+    }
+    return result
 
-    async def create(self, messages: Sequence[LLMMessage], **options: Any) -> CreateResult:
-        trace, clock = CURRENT.get(), asyncio.get_running_loop().time
-        if trace.ending is not None:
-            raise Ended
-        if trace.tokens("prompt") + trace.tokens("completion") >= trace.max_tokens:
-            limit = f"The limit of {trace.max_tokens:,} tokens was reached before an answer."
-            raise trace.end(Proposal(reason=Reason.NO_CONCLUSION, rationale=limit), "token_limit")
-        call: dict[str, Any] = {
-            "speaker": internals.speaker(),
-            "sent": [_plain(message) for message in messages],
-        }
-        call |= {"prompt_tokens": 0, "completion_tokens": 0, "tries": 0}
-        trace.calls.append(call)
-        started = clock()
-        result = await self._persist(partial(self._send, messages, **options), trace, call)
-        call |= {
-            "model": internals.REPORTED_MODEL.get(),
-            "reply": _text(result.content),
-            "finish_reason": result.finish_reason,
-            "prompt_tokens": result.usage.prompt_tokens or 0,
-            "completion_tokens": result.usage.completion_tokens or 0,
-            "seconds": round(clock() - started, 4),
-        }
-        return result
 
-    async def _persist(
-        self, send: Callable[[], Awaitable[CreateResult]], trace: Trace, call: dict[str, Any]
-    ) -> CreateResult:
-        failures, waited, successes = 0, 0.0, self._successes
-        while True:
-            call["tries"] += 1
-            try:
-                result = await send()
-            except Exception as error:
-                fault = classify(error)
-                if fault is Fault.REFUSED and self._drop_temperature(error, call):
-                    continue
-                failures += fault is not Fault.BUSY
-                backoff = min(FIRST_WAIT_SECONDS * 2 ** min(call["tries"] - 1, 10), LONGEST_WAIT_SECONDS)
-                wait = max(retry_after(error), backoff) * random.uniform(1, 1.5)
-                waited += wait
-                spent = failures > self._retries or waited > RATE_LIMIT_PATIENCE_SECONDS
-                if spent or fault in (Fault.FATAL, Fault.REFUSED):
-                    raise self._give_up(error, fault, trace, others_succeed=self._successes > successes) from None
-                if fault is not Fault.PASSING:
-                    trace.deadline += wait  # the provider's delay is not the team's
-                await asyncio.sleep(wait)
-            else:
-                self._successes += 1
-                return result
+async def create_stream(
+    method: Callable[..., AsyncIterator[Any]],
+    client: ChatCompletionClient,
+    messages: Sequence[LLMMessage],
+    **options: Any,
+) -> AsyncIterator[CreateResult]:
+    """Nobody watches a replay, so the answer comes whole: it can then be retried, and its usage is reported."""
+    for streaming_only in ("max_consecutive_empty_chunk_tolerance", "include_usage"):
+        options.pop(streaming_only, None)
+    yield await client.create(messages, **options)
 
-    def _drop_temperature(self, error: Exception, call: dict[str, Any]) -> bool:
-        """Reasoning models refuse the temperature of 0 that is sent by default."""
-        if self._may_drop_temperature and call["tries"] < 3 and "temperature" in str(error):
-            internals.drop_temperature(self._client)
-            return True
-        return False
 
-    def _give_up(self, error: Exception, fault: Fault, trace: Trace, *, others_succeed: bool) -> Ended:
-        if fault in (Fault.FATAL, Fault.BUSY) or (fault is Fault.DOWN and not others_succeed):
-            remedy = "that the endpoint is up" if fault is Fault.DOWN else "the key, the model's name and the quota"
-            trace.halt = Halt(f"{self._name} does not answer: {describe(error)}\nCheck {remedy}.")
-        return trace.end(Proposal(reason=Failure.PROVIDER, rationale=describe(error)), "provider_failure")
+def begin_call(trace: Trace, sent: list[dict[str, str]]) -> dict[str, Any]:
+    call = {"speaker": internals.speaker(), "sent": sent, "prompt_tokens": 0, "completion_tokens": 0, "tries": 0}
+    trace.calls.append(call)
+    return call
+
+
+def _check_limits(trace: Trace) -> None:
+    if trace.ending is not None:
+        raise Ended
+    if trace.tokens("prompt") + trace.tokens("completion") >= trace.max_tokens:
+        limit = f"The limit of {trace.max_tokens:,} tokens was reached before an answer."
+        raise trace.end(Proposal(reason=Reason.NO_CONCLUSION, rationale=limit), "token_limit")
+
+
+async def _send(
+    method: Create, client: ChatCompletionClient, messages: Sequence[LLMMessage], options: Any
+) -> CreateResult:
+    internals.take_over(client)
+    with granted(_way_to(internals.endpoint(client))):
+        try:
+            return await method(client, messages, **options)
+        except Exception as error:
+            if not (
+                client in DEFAULT_TEMPERATURE
+                and getattr(error, "status_code", 0) == 400
+                and "temperature" in str(error)
+            ):
+                raise
+        internals.drop_temperature(client)
+        return await method(client, messages, **options)
+
+
+@cache
+def _way_to(endpoint: str | None) -> Access:
+    """The endpoint, and any proxy on the way, are open only for the length of the call."""
+    proxies = [url for scheme, url in urllib.request.getproxies().items() if scheme in ("http", "https", "all")]
+    places = [endpoint, *(url.rpartition("@")[2] for url in proxies)] if endpoint else []
+    return Access(hosts=frozenset(map(address, places)))
 
 
 def _plain(message: LLMMessage) -> dict[str, str]:

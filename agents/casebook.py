@@ -12,6 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 from secondchair.records import Precedent, Ticket
+from secondchair.text import size
 
 NEIGHBOURS = 15
 MAX_FEATURES = 200_000
@@ -22,7 +23,7 @@ HELD_OUT = 0.25
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 """Thai, Japanese and Chinese put no spaces between words, so there each character is one."""
-NUMBER = re.compile(r"\D{0,4}?(\d{1,12})(?:[.,]\d{1,2})?\D{0,4}")
+SURPRISE = 10
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,6 +35,8 @@ class Opinions:
     by_neighbours: str | None
     neighbours: list[Precedent]
     """Nearest first."""
+    unheard_of: str | None
+    """A numeric field whose value no precedent comes near."""
 
     @property
     def agree(self) -> bool:
@@ -46,9 +49,24 @@ def terms(ticket: Ticket) -> list[str]:
     found = [*words, *map(" ".join, pairwise(words))]
     for name, value in ticket.fields.items():
         found.append(f"{name}: {value[:100].casefold()}")
-        if number := NUMBER.fullmatch(value):
-            found.append(f"{name} under {2 ** int(number[1]).bit_length()}")
+        if (number := size(value)) is not None:
+            found.append(f"{name} under {2 ** number.bit_length()}")
     return found
+
+
+def _ranges(precedents: Sequence[Precedent]) -> dict[str, tuple[int, int]]:
+    """For each numeric field, the values that would be no surprise."""
+    ranges = {}
+    for name in precedents[0].ticket.fields:
+        sizes = [size(value) for precedent in precedents if (value := precedent.ticket.fields.get(name))]
+        if (numbers := [number for number in sizes if number is not None]) and len(numbers) > 0.9 * len(sizes):
+            ranges[name] = (min(0, min(numbers) * SURPRISE), (max(0, *numbers) + 1) * SURPRISE)
+    return ranges
+
+
+def _is_outside(ticket: Ticket, name: str, span: tuple[int, int]) -> bool:
+    number = size(ticket.fields.get(name, ""))
+    return number is not None and not span[0] <= number <= span[1]
 
 
 class Casebook:
@@ -69,6 +87,7 @@ class Casebook:
             vectorizer.vocabulary_,
             vectorizer.idf_,
         )
+        self._ranges = _ranges(precedents)
         self._by_term = matrix.T.tocsr()
 
     def opinions(self, ticket: Ticket) -> Opinions:
@@ -92,6 +111,7 @@ class Casebook:
             telling_words=[self._terms[columns[i]] for i in np.argsort(-pull, kind="stable")[:3] if pull[i] > 0],
             by_neighbours=max(votes, key=votes.__getitem__, default=None),
             neighbours=[self._precedents[i] for i in near],
+            unheard_of=next((name for name, span in self._ranges.items() if _is_outside(ticket, name, span)), None),
         )
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from autogen_core.models import ChatCompletionClient, ModelFamily, ModelInfo
 
 from secondchair.agents import internals
-from secondchair.agents.calls import Endpoint
-from secondchair.config.models import ModelSettings
+from secondchair.agents.calls import DEFAULT_TEMPERATURE
+from secondchair.config.models import USUAL_URL, ModelSettings
 from secondchair.errors import ConfigError
 
 # AutoGen refuses model names that it does not know, unless it is told what they can do.
@@ -18,12 +18,9 @@ ANY_MODEL = ModelInfo(
     structured_output=False,
     family=ModelFamily.UNKNOWN,
 )
-OPENAI_URL = "https://api.openai.com/v1"
-ANTHROPIC_URL = "https://api.anthropic.com"
-OLLAMA_URL = "http://127.0.0.1:11434"
 
 
-def build_client(name: str, model: ModelSettings, retries: int) -> ChatCompletionClient:
+def build_client(name: str, model: ModelSettings) -> ChatCompletionClient:
     """Endpoints are always stated, so that no environment variable can change one behind the version's back."""
     common: dict[str, Any] = {
         "model": model.model,
@@ -31,13 +28,15 @@ def build_client(name: str, model: ModelSettings, retries: int) -> ChatCompletio
         "temperature": model.temperature or 0,
     }
     try:
-        client = BUILDERS[model.provider](model, common | {"api_key": _key(name, model), "max_retries": 0})
+        client = BUILDERS[model.provider](model, common | {"api_key": _key(name, model)})
     except ImportError:
         raise ConfigError(
             f"models.{name}: {model.provider} needs an extra. In the Secondchair checkout, run "
             f'`uv sync --extra {model.provider}` or `pip install ".[{model.provider}]"`.'
         ) from None
-    return Endpoint(client, f"models.{name}", retries, may_drop_temperature=model.temperature is None).attach()
+    if model.temperature is None:
+        DEFAULT_TEMPERATURE.add(client)
+    return client
 
 
 def _key(name: str, model: ModelSettings) -> str:
@@ -57,18 +56,18 @@ def _openai(model: ModelSettings, options: dict[str, Any]) -> ChatCompletionClie
     # The ticket's own time limit ends a slow call.
     options |= {"http_client": DefaultAioHttpClient(timeout=None), "extra_body": model.parameters}
     if model.max_tokens:
-        compatible = model.provider == "openai" and model.base_url not in (None, OPENAI_URL)
+        compatible = model.provider == "openai" and model.url != USUAL_URL["openai"]
         options["max_tokens" if compatible else "max_completion_tokens"] = model.max_tokens
     if model.provider == "azure":
         options |= {"azure_endpoint": model.base_url, "api_version": model.api_version}
         return AzureOpenAIChatCompletionClient(**options, azure_deployment=model.deployment or model.model)
-    return OpenAIChatCompletionClient(**options, base_url=model.base_url or OPENAI_URL)
+    return OpenAIChatCompletionClient(**options, base_url=model.url)
 
 
 def _anthropic(model: ModelSettings, options: dict[str, Any]) -> ChatCompletionClient:
     from autogen_ext.models.anthropic import AnthropicChatCompletionClient
 
-    address = (model.base_url or ANTHROPIC_URL).removesuffix("/v1")
+    address = model.url.removesuffix("/v1")
     client = AnthropicChatCompletionClient(**options, base_url=address, max_tokens=model.max_tokens or 4096)
     internals.send_anthropic_extras(client, model.parameters)
     return client
@@ -78,7 +77,7 @@ def _ollama(model: ModelSettings, options: dict[str, Any]) -> ChatCompletionClie
     from autogen_ext.models.ollama import OllamaChatCompletionClient
 
     options["options"] = ({"num_predict": model.max_tokens} if model.max_tokens else {}) | model.parameters
-    return OllamaChatCompletionClient(**options, host=(model.base_url or OLLAMA_URL).removesuffix("/v1"))
+    return OllamaChatCompletionClient(**options, host=model.url.removesuffix("/v1"))
 
 
 BUILDERS = {"openai": _openai, "azure": _openai, "anthropic": _anthropic, "ollama": _ollama}

@@ -41,5 +41,10 @@ def retry_after(error: Exception) -> float:
         return 0.0
 
 
+def is_kernel_refusal(error: BaseException) -> bool:
+    """Landlock makes a system call fail with EACCES, which libraries pass on in these words."""
+    return "Permission denied" in str(error)
+
+
 def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".removesuffix(": ")[:2000]

@@ -2,49 +2,119 @@
 
 import asyncio
 import contextlib
+import os
+import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
+from secondchair.agents.own_team import OwnTeam
 from secondchair.agents.replay import Replayer
-from secondchair.agents.teams import build_team
+from secondchair.agents.sources import Sources
+from secondchair.agents.teams import Decide, build_team
 from secondchair.agents.trace import Halt
-from secondchair.agents.worker import Assignment, Returns
-from secondchair.records import Ticket
+from secondchair.agents.wall.access import STRAYS, Access, granted
+from secondchair.agents.wall.raising import raise_wall
+from secondchair.agents.worker import Assignment, Job, Returns
+from secondchair.blueprint.recipe import Findings
+from secondchair.config.tools import ReadTool, address
+from secondchair.errors import ConfigError
+from secondchair.records import Failure
+from secondchair.redaction import Redactor
 
 LONGEST_EXCHANGE_SECONDS = 0.1
+THREADS_PER_SLOT = 4
+TICK_SECONDS = 0.05
+STALLED_SHARE = 0.25
+"""A timeout is not held against a ticket whose loop stood still for this share of its time."""
 
 
 class Host:
     def __init__(self, assignment: Assignment) -> None:
-        """Call it on the running loop."""
-        blueprint = assignment.blueprint
-        self._replayer = Replayer(build_team(blueprint, assignment.precedents), blueprint)
-        self._waiting: asyncio.Queue[Ticket] = asyncio.Queue()
+        self._assignment = assignment
+        self._sources = Sources(assignment.blueprint)
+        self._has_own_code = bool(assignment.blueprint.entry_points)
+        self._waiting: asyncio.Queue[Job] = asyncio.Queue()
         self._returns = Returns()
         self._hungry = asyncio.Event()
-        self._slots = [asyncio.create_task(self._fill_slot()) for _ in range(assignment.slots)]
+        self._stalled = 0.0
+        self._tasks: list[asyncio.Task[None]] = []
 
-    async def exchange(self, tickets: Sequence[Ticket]) -> Returns:
+    async def start(self) -> Returns:
+        assignment = self._assignment
+        # Synchronous tools run in threads, and must not queue for one.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS_PER_SLOT * assignment.slots + 4))
+        decide = await (self._build_behind_wall() if self._has_own_code else build_team(assignment, self._sources))
+        replayer = Replayer(decide, assignment.blueprint)
+        self._tasks = [asyncio.create_task(self._fill_slot(replayer)) for _ in range(assignment.slots)]
+        self._tasks.append(asyncio.create_task(self._watch_for_stalls()))
+        if not self._has_own_code:
+            return Returns()
+        files = self._sources.changed()
+        facts = decide.facts if isinstance(decide, OwnTeam) else {}
+        return Returns(files=files, findings=Findings(dict(sorted(self._sources.names.items())), facts))
+
+    async def exchange(self, jobs: Sequence[Job]) -> Returns:
         """Takes more tickets, and returns what has finished: as soon as a slot is idle, or after a moment."""
-        for ticket in tickets:
-            self._waiting.put_nowait(ticket)
+        for job in jobs:
+            self._waiting.put_nowait(job)
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._hungry.wait(), LONGEST_EXCHANGE_SECONDS)
         self._hungry.clear()
-        for slot in self._slots:
-            if slot.done():
-                slot.result()
+        for task in self._tasks:
+            if task.done():
+                task.result()
         returns, self._returns = self._returns, Returns()
+        returns.files = self._sources.changed() if self._has_own_code and returns.replays else {}
         return returns
 
-    async def _fill_slot(self) -> None:
+    async def _build_behind_wall(self) -> Decide:
+        blueprint = self._assignment.blueprint
+        os.chdir(blueprint.folder)
+        sys.path.insert(0, str(blueprint.folder))
+        network = raise_wall(self._assignment, self._sources.note_read)
+        try:
+            with granted(Access(building=True)):
+                decide = await build_team(self._assignment, self._sources)
+            problem = None
+        except ConfigError as error:
+            problem = str(error)
+        if STRAYS:
+            problem = f"teams.{blueprint.name} acts as it is loaded, before any ticket. {STRAYS[0]}"
+        if problem:
+            raise ConfigError(Redactor(blueprint.key_variables)(problem))
+        if isinstance(decide, OwnTeam):
+            seen = {tool.name for tool in decide.parts.tools}
+            network.anywhere = frozenset(
+                address(host)
+                for name, tool in blueprint.tools.items()
+                if isinstance(tool, ReadTool) and not tool.function and name not in seen
+                for host in tool.hosts
+            )
+        return decide
+
+    async def _fill_slot(self, replayer: Replayer) -> None:
         while True:
-            ticket = await self._waiting.get()
+            job = await self._waiting.get()
+            stalled = self._stalled
             try:
-                replay = await self._replayer.replay(ticket)
+                replay = await replayer.replay(job.ticket)
             except Halt as halt:
                 self._returns.halt = str(halt)
                 self._hungry.set()
                 return
-            self._returns.replays.append(replay)
-            if self._waiting.qsize() < len(self._slots):
+            timed_out = replay.proposal.reason is Failure.TIMEOUT
+            if timed_out:
+                await asyncio.sleep(2 * TICK_SECONDS)  # for a stall that has only just ended to be counted
+            if timed_out and self._stalled - stalled > STALLED_SHARE * replay.seconds:
+                self._returns.doubtful.add(job.number)
+            self._returns.replays[job.number] = replay
+            if self._waiting.qsize() < self._assignment.slots:
                 self._hungry.set()
+
+    async def _watch_for_stalls(self) -> None:
+        """Blocking code in one ticket stops the clock for none of the others."""
+        clock = asyncio.get_running_loop().time
+        while True:
+            before = clock()
+            await asyncio.sleep(TICK_SECONDS)
+            self._stalled += max(0, clock() - before - 2 * TICK_SECONDS)

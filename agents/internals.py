@@ -1,8 +1,10 @@
-"""Every use of a private AutoGen name. tests/agents/test_providers.py holds each to its job."""
+"""Every use of a private AutoGen name. tests/agents holds each to its job."""
 
 import sys
 from contextvars import ContextVar
+from functools import cache
 from typing import Any
+from urllib.parse import urlsplit
 
 from autogen_core import MessageHandlerContext
 from autogen_core.logging import LLMCallEvent
@@ -28,10 +30,46 @@ class _CallListener:
         """The Anthropic client warns here about unknown options."""
 
 
-def listen_for_reported_models() -> None:
+_LISTENER = _CallListener()
+
+
+def take_over(client: ChatCompletionClient) -> None:
+    """Has a client tell us which model answered, and leave retries to us."""
     for name in CLIENT_MODULES:
         if name in sys.modules:
-            vars(sys.modules[name])["logger"] = _CallListener()
+            vars(sys.modules[name])["logger"] = _LISTENER
+    if hasattr(library := _library(client), "max_retries"):
+        library.max_retries = 0
+
+
+def endpoint(client: ChatCompletionClient) -> str | None:
+    """Where it sends its calls, with no password or query."""
+    library = _library(client)
+    url = getattr(library, "base_url", None) or getattr(getattr(library, "_client", None), "base_url", None)
+    return _bare(str(url)) if url else None
+
+
+def call_settings(client: ChatCompletionClient) -> dict[str, Any]:
+    stated: dict[str, Any] = getattr(client, "_create_args", {})
+    return {name: value for name, value in stated.items() if name not in ("timeout", "user", "metadata")}
+
+
+def system_prompt(agent: object) -> str:
+    return "\n".join(message.content for message in getattr(agent, "_system_messages", ()))
+
+
+def is_handoff(tool: object) -> bool:
+    return getattr(getattr(tool, "_func", None), "__module__", None) == "autogen_agentchat.base._handoff"
+
+
+def _library(client: ChatCompletionClient) -> Any:
+    return getattr(client, "_client", None)
+
+
+@cache
+def _bare(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
 
 
 def speaker() -> str:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from autogen_agentchat.agents import BaseChatAgent
@@ -11,8 +12,9 @@ from autogen_agentchat.messages import BaseChatMessage, TextMessage
 from autogen_agentchat.teams import RoundRobinGroupChat
 from autogen_core import CancellationToken
 
+from secondchair.agents.answer import read_answer
 from secondchair.agents.casebook import MAX_PRECEDENTS, Calibration, Casebook, Opinions
-from secondchair.agents.conversation import Conversation
+from secondchair.agents.conversation import Reused
 from secondchair.agents.trace import CURRENT
 from secondchair.config.decisions import Decisions
 from secondchair.config.teams import PrecedentTeam
@@ -66,7 +68,7 @@ class Bench:
         return json.dumps(_rule(self.opinions, self.calibration), ensure_ascii=False)
 
 
-def precedent_team(settings: PrecedentTeam, decisions: Decisions, precedents: Sequence[Precedent]) -> Conversation:
+def precedent_team(settings: PrecedentTeam, decisions: Decisions, precedents: Sequence[Precedent]) -> Reused:
     used = precedents[-MAX_PRECEDENTS:]
     try:
         calibration, casebook = Calibration(used, settings.target), Casebook(used)
@@ -83,7 +85,8 @@ def precedent_team(settings: PrecedentTeam, decisions: Decisions, precedents: Se
         ]
         return RoundRobinGroupChat(agents, max_turns=len(agents))
 
-    return Conversation(build, decisions, decider="arbiter", one_pass=True)
+    read = partial(read_answer, decisions=decisions)
+    return Reused(build, 3, lambda conversation, trace: conversation.proposal(trace, read, "arbiter"))
 
 
 def _cite(opinions: Opinions) -> str:
@@ -98,7 +101,9 @@ def _cite(opinions: Opinions) -> str:
 
 def _rule(opinions: Opinions, calibration: Calibration) -> dict[str, Any]:
     cited, margin = _cite(opinions), f"a margin of {opinions.margin:.2f}"
-    if opinions.by_neighbours is None:
+    if opinions.unheard_of:
+        reason, why = Reason.OUT_OF_SCOPE, f"Its {opinions.unheard_of} is far outside those of earlier tickets."
+    elif opinions.by_neighbours is None:
         reason, why = Reason.INSUFFICIENT_EVIDENCE, cited
     elif not opinions.agree:
         reason, why = Reason.CONFLICT, f"{cited} But the wording points to {opinions.by_wording}."

@@ -4,7 +4,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-from secondchair.records import Proposal, Ticket
+from secondchair.records import Proposal, Reason, Ticket
+
+TICKET_SOURCE = "user"
 
 
 class Halt(Exception):
@@ -21,13 +23,16 @@ class Trace:
     deadline: float
     """On the event loop's clock. Waiting out a rate limit moves it on."""
     max_tokens: int
+    retries: int
     transcript: list[dict[str, str]] = field(default_factory=list)
     calls: list[dict[str, Any]] = field(default_factory=list)
+    tools: list[dict[str, Any]] = field(default_factory=list)
     turns: int = 0
     stop_reason: str = ""
     ending: Proposal | None = None
     """Overrules whatever the team goes on to say: AutoGen hides exceptions, and teams catch them."""
     halt: Halt | None = None
+    closed: bool = False
 
     def say(self, speaker: str, kind: str, text: str) -> None:
         self.transcript.append({"speaker": speaker, "kind": kind, "text": text})
@@ -37,6 +42,13 @@ class Trace:
         if self.ending is None:
             self.ending, self.stop_reason = ending, stop_reason
         return Ended(ending.rationale)
+
+    def block(self, speaker: str, message: str) -> None:
+        """A blocked side effect outranks any other ending."""
+        self.say(speaker, "blocked", message)
+        if self.stop_reason != Reason.BLOCKED_EFFECT:
+            self.ending = None
+            self.end(Proposal(reason=Reason.BLOCKED_EFFECT, rationale=message), Reason.BLOCKED_EFFECT.value)
 
     def tokens(self, kind: str) -> int:
         return sum(call[f"{kind}_tokens"] for call in self.calls)

@@ -8,16 +8,20 @@ import asyncio
 import gc
 import logging
 import os
+import shutil
 import signal
 import sys
+import tempfile
 import threading
 import time
 import warnings
-from collections.abc import Coroutine, Sequence
+from collections.abc import Coroutine, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from secondchair.blueprint import Blueprint
+from secondchair.blueprint.recipe import Findings
 from secondchair.records import Precedent, Replay, Ticket
 
 if TYPE_CHECKING:
@@ -27,6 +31,7 @@ T = TypeVar("T")
 
 ENVIRONMENT = {
     "AUTOGEN_DISABLE_RUNTIME_TRACING": "true",
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # or loky swaps a worker that has grown for one that has built no team
     # Workers share the cores between them.
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -37,22 +42,39 @@ ENVIRONMENT = {
 class Assignment:
     blueprint: Blueprint
     precedents: Sequence[Precedent] = ()
+    histories: Mapping[str, Any] = field(default_factory=dict)
+    """An Arrow table for each as_of tool."""
+    hidden: Sequence[Path] = ()
+    """Files and folders that hold human decisions."""
+    history_files: Sequence[Path] = ()
     slots: int = 1
     """How many tickets it runs at once."""
 
 
+@dataclass(frozen=True, slots=True)
+class Job:
+    number: int
+    ticket: Ticket
+
+
 @dataclass
 class Returns:
-    replays: list[Replay] = field(default_factory=list)
+    replays: dict[int, Replay] = field(default_factory=dict)
+    """By job number."""
+    doubtful: set[int] = field(default_factory=set)
+    """Jobs that timed out while something blocked the loop, which may not have been they."""
     halt: str | None = None
     """Why the whole run must stop."""
+    files: dict[str, str] = field(default_factory=dict)
+    """The hash of each of the team's files that is newly read, or was touched."""
+    findings: Findings | None = None
 
 
 _loop: asyncio.AbstractEventLoop
 _host: "Host"
 
 
-def become_worker(parent: int) -> None:
+def become_worker(parent: int, scratch: str) -> None:
     """Prepares a local process: it is silent, leaves Ctrl-C to its parent, and exits when that does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     silence = os.open(os.devnull, os.O_WRONLY)
@@ -60,10 +82,12 @@ def become_worker(parent: int) -> None:
         os.dup2(silence, stream.fileno())
     warnings.simplefilter("ignore")
     logging.disable()
+    tempfile.tempdir = os.environ["TMPDIR"] = scratch
 
     def follow_parent() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
+        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
@@ -72,26 +96,22 @@ def become_worker(parent: int) -> None:
 def start(assignment: Assignment) -> Returns:
     global _loop, _host
     gc.disable()
+    from secondchair.agents.host import Host
 
-    async def build() -> "Host":
-        from secondchair.agents.host import Host
-
-        return Host(assignment)
-
-    _loop = asyncio.new_event_loop()
+    _loop, _host = asyncio.new_event_loop(), Host(assignment)
     threading.Thread(target=_loop.run_forever, daemon=True).start()
-    _host = _on_loop(build())
+    returns = _on_loop(_host.start())
     # AutoGen makes many short-lived objects. Left alone, the collector keeps rescanning the libraries.
     gc.collect()
     gc.freeze()
     gc.set_threshold(50_000, 20, 20)
     gc.enable()
-    return Returns()
+    return returns
 
 
-def exchange(tickets: Sequence[Ticket]) -> Returns:
+def exchange(jobs: Sequence[Job]) -> Returns:
     """It answers from the team's own loop, so silence means that a ticket has blocked it."""
-    return _on_loop(_host.exchange(tickets))
+    return _on_loop(_host.exchange(jobs))
 
 
 def _on_loop(work: Coroutine[Any, Any, T]) -> T:

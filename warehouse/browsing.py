@@ -97,7 +97,7 @@ def case(db: Connection, version: str, ticket_id: str) -> Case | None:
         """
         SELECT text, fields, segment, rationale, stop_reason, transcript, calls
         FROM tickets t JOIN replays r USING (ticket_key)
-        WHERE version = $1 AND t.ticket_id = $2 AND r.ticket_id = $2
+        WHERE version = $1 AND t.ticket_id = $2 AND r.ticket_id = $2 AND repeat = 0
         """,
         version,
         ticket_id,

@@ -6,13 +6,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 from filelock import FileLock, Timeout
 
 from secondchair.errors import SecondchairError
 from secondchair.warehouse.migrating import migrate
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -75,6 +78,12 @@ def one(db: Connection, query: str, *parameters: object) -> Any:
     """The first value of the first row, or None."""
     row = first(db, query, *parameters)
     return row[0] if row else None
+
+
+def register(db: Connection, name: str, frame: "pd.DataFrame") -> None:
+    import pyarrow as pa
+
+    db.register(name, pa.Table.from_pandas(frame, preserve_index=False))
 
 
 def now() -> datetime:

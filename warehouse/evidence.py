@@ -90,3 +90,10 @@ def commonest_error(db: Connection, version: Version) -> str | None:
     query = "SELECT mode(left(rationale, 300)) FROM replays WHERE version = ? AND failed"
     found: str | None = one(db, query, version.id)
     return found
+
+
+def stability(db: Connection, version: Version) -> tuple[int, int]:
+    """Of the tickets that were run more than once: how many got the same decision each time, and how many in all."""
+    query = "SELECT count() FILTER (stable), count() FROM repeated WHERE version = ?"
+    stable, repeated = db.execute(query, [version.id]).fetchall()[0]
+    return stable, repeated

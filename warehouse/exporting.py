@@ -19,12 +19,12 @@ TEXT_COLUMNS = (
 COLUMNS = (
     *("ticket_id", "text", "segment", "decided_at", "human_decision", "agent_decision", "outcome", "reason"),
     *("opened_at", "amount", "confidence", "rationale", "turns", "prompt_tokens", "completion_tokens"),
-    *("seconds", "stop_reason", "model", "fresh", "version"),
+    *("seconds", "stop_reason", "model", "actions", "stable", "fresh", "version"),
 )
 
 
 def export(db: Connection, version: Version, target: Path, suffix: str, *, transcripts: bool) -> int:
-    columns = (*COLUMNS, "transcript", "calls") if transcripts else COLUMNS
+    columns = (*COLUMNS, "transcript", "calls", "tools") if transcripts else COLUMNS
     selected = ", ".join(f"{_written(column, suffix)} AS {column}" for column in columns)
     rows = db.execute(
         f"""
@@ -37,6 +37,9 @@ def export(db: Connection, version: Version, target: Path, suffix: str, *, trans
 
 
 def _written(column: str, suffix: str) -> str:
+    if column == "actions":
+        calls = """from_json(o.tools, '[{"tool": "VARCHAR", "mode": "VARCHAR", "arguments": "JSON"}]')"""
+        return f"to_json([{{'tool': c.tool, 'arguments': c.arguments}} FOR c IN {calls} IF c.mode = 'action'])"
     if column.endswith("_at"):
         return f"strftime(o.{column}, '%Y-%m-%dT%H:%M:%SZ')"
     if suffix == ".csv" and column in TEXT_COLUMNS:

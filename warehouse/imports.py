@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from secondchair.text import fold
-from secondchair.warehouse.connection import Connection, first, now, one
+from secondchair.warehouse.connection import Connection, first, now, one, register
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,7 +57,7 @@ def pin_decisions(db: Connection, column: str, decisions: list[str]) -> None:
 
 def merge(db: Connection, tickets: "pd.DataFrame", *, may_be_fresh: bool) -> Merged:
     """Adds new tickets and rewrites changed ones. Ids must be unique."""
-    _register(db, "incoming", tickets)
+    register(db, "incoming", tickets)
     db.execute(
         """
         CREATE OR REPLACE TEMP TABLE changes AS
@@ -98,13 +98,13 @@ def merge(db: Connection, tickets: "pd.DataFrame", *, may_be_fresh: bool) -> Mer
 
 def reopen(db: Connection, ids: "pd.Series[str]") -> None:
     """A ticket whose decision was cleared is no longer evidence."""
-    _register(db, "reopened", ids.to_frame("ticket_id"))
+    register(db, "reopened", ids.to_frame("ticket_id"))
     db.execute("UPDATE tickets SET status = 'reopened' WHERE ticket_id IN (SELECT ticket_id FROM reopened)")
 
 
 def set_aside_all_but(db: Connection, ids: "pd.Series[str]") -> list[tuple[str, int, str]]:
     """Returns the file, line and source row of every ticket that is now set aside, oldest import first."""
-    _register(db, "kept", ids.to_frame("ticket_id"))
+    register(db, "kept", ids.to_frame("ticket_id"))
     db.execute("""
         UPDATE tickets SET status = 'set_aside'
         WHERE status = 'decided' AND ticket_id NOT IN (SELECT ticket_id FROM kept)
@@ -113,9 +113,3 @@ def set_aside_all_but(db: Connection, ids: "pd.Series[str]") -> list[tuple[str, 
         SELECT source_file, source_line, source_row FROM tickets WHERE status = 'set_aside'
         ORDER BY key_import, source_file, source_line
     """).fetchall()
-
-
-def _register(db: Connection, name: str, frame: "pd.DataFrame") -> None:
-    import pyarrow as pa
-
-    db.register(name, pa.Table.from_pandas(frame, preserve_index=False))

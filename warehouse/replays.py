@@ -3,34 +3,72 @@
 import json
 from collections.abc import Sequence
 from dataclasses import fields
-from typing import Any
+from typing import Any, NamedTuple
 
-from secondchair.records import Replay, Ticket
+from secondchair.records import Precedent, Replay, Ticket
 from secondchair.warehouse.connection import Connection, now, one
 from secondchair.warehouse.versions import Version
 
 TRACE_COLUMNS = [field.name for field in fields(Replay) if field.name != "proposal"]
+SEEN = "ticket_id, text, fields, segment, opened_at"
+"""All that goes to a team."""
 
 
-def pending_keys(db: Connection, version: Version, limit: int | None) -> list[int]:
-    """In the planned order: batch by batch, each in hash order."""
-    query = "SELECT ticket_key FROM plan WHERE version = ? AND outcome = 'pending' ORDER BY batch, draw LIMIT ?"
-    return [key for (key,) in db.execute(query, [version.id, limit]).fetchall()]
+class Wanted(NamedTuple):
+    key: int
+    repeat: int
+    """0 for the replay that is evidence."""
+
+
+class Finished(NamedTuple):
+    wanted: Wanted
+    ticket_id: str
+    replay: Replay
+
+
+def wanted(db: Connection, version: Version, limit: int | None, repeats: int) -> list[Wanted]:
+    """For at most `limit` tickets, in the planned order: batch by batch, each in hash order."""
+    rows = db.execute(
+        """
+        WITH missing AS (
+            SELECT ticket_key, batch, draw, n FROM (FROM plan WHERE version = $version) p
+            CROSS JOIN range($repeats) numbers(n)
+            ANTI JOIN replays r ON r.version = $version AND r.ticket_key = p.ticket_key AND r.repeat = n
+        )
+        SELECT ticket_key, n FROM missing
+        QUALIFY $limit IS NULL OR dense_rank() OVER (ORDER BY batch, draw) <= $limit
+        ORDER BY batch, draw, n
+        """,
+        {"version": version.id, "repeats": repeats, "limit": limit},
+    ).fetchall()
+    return list(map(Wanted._make, rows))
 
 
 def tickets(db: Connection, keys: Sequence[int]) -> dict[int, Ticket]:
-    """The only query whose rows go to a team. It selects nothing that a team may not see."""
     import pyarrow as pa
 
     db.register("wanted", pa.table({"ticket_key": pa.array(keys, pa.uint64())}))
+    rows = db.execute(f"SELECT ticket_key, {SEEN} FROM tickets SEMI JOIN wanted USING (ticket_key)").fetchall()
+    return {key: _ticket(*seen) for key, *seen in rows}
+
+
+def sample(db: Connection, number: int, but: Sequence[str] = ()) -> list[Precedent]:
+    """The first tickets in hash order, with their decisions."""
+    import pyarrow as pa
+
+    db.register("left_out", pa.table({"ticket_id": pa.array(but, pa.string())}))
     rows = db.execute(
-        """
-        SELECT ticket_key, ticket_id, text, fields, segment, opened_at
-        FROM tickets SEMI JOIN wanted USING (ticket_key)
-        """
+        f"""
+        SELECT human_decision, {SEEN} FROM tickets ANTI JOIN left_out USING (ticket_id)
+        WHERE status = 'decided' ORDER BY draw LIMIT ?
+        """,
+        [number],
     ).fetchall()
-    found = {key: Ticket(id, text, json.loads(shown), *rest) for key, id, text, shown, *rest in rows}
-    return {key: found[key] for key in keys if key in found}
+    return [Precedent(_ticket(*seen), decision) for decision, *seen in rows]
+
+
+def any_tickets(db: Connection) -> bool:
+    return bool(one(db, "SELECT EXISTS (FROM tickets WHERE status = 'decided')"))
 
 
 def start_run(db: Connection, version: Version, planned: int, flow_run_id: str | None) -> int:
@@ -46,14 +84,15 @@ def finish_run(db: Connection, run_id: int) -> None:
     db.execute("UPDATE runs SET finished_at = ? WHERE run_id = ?", [now(), run_id])
 
 
-def store(db: Connection, version: Version, run_id: int, replays: Sequence[tuple[int, Replay]]) -> None:
-    """Takes each replay with its ticket's key."""
+def store(db: Connection, version: Version, run_id: int, finished: Sequence[Finished]) -> None:
     import pyarrow as pa
 
-    proposals = [replay.proposal for _, replay in replays]
-    columns: dict[str, Any] = {name: [getattr(replay, name) for _, replay in replays] for name in TRACE_COLUMNS}
+    proposals = [done.replay.proposal for done in finished]
+    columns: dict[str, Any] = {name: [getattr(done.replay, name) for done in finished] for name in TRACE_COLUMNS}
     columns |= {
-        "ticket_key": pa.array([key for key, _ in replays], pa.uint64()),
+        "ticket_key": pa.array([done.wanted.key for done in finished], pa.uint64()),
+        "ticket_id": [done.ticket_id for done in finished],
+        "repeat": [done.wanted.repeat for done in finished],
         "agent_decision": [proposal.decision for proposal in proposals],
         "reason": [proposal.reason and proposal.reason.value for proposal in proposals],
         "failed": [proposal.failed for proposal in proposals],
@@ -67,16 +106,5 @@ def store(db: Connection, version: Version, run_id: int, replays: Sequence[tuple
     )
 
 
-def any_tickets(db: Connection) -> bool:
-    return bool(one(db, "SELECT EXISTS (FROM tickets WHERE status = 'decided')"))
-
-
-def human_decisions(db: Connection, keys: Sequence[int]) -> dict[str, str]:
-    query = "SELECT ticket_id, human_decision FROM tickets WHERE ticket_key IN (SELECT unnest(?::UBIGINT[]))"
-    return dict(db.execute(query, [keys]).fetchall())
-
-
-def first_keys(db: Connection, version: Version, number: int) -> list[int]:
-    """The start of the planned order, replayed or not."""
-    query = "SELECT ticket_key FROM plan WHERE version = ? ORDER BY batch, draw LIMIT ?"
-    return [key for (key,) in db.execute(query, [version.id, number]).fetchall()]
+def _ticket(ticket_id: str, text: str, shown: str, *rest: Any) -> Ticket:
+    return Ticket(ticket_id, text, json.loads(shown), *rest)

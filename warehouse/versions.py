@@ -1,7 +1,8 @@
 """Versions, the precedents pinned to them, and attempts."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from secondchair.readiness.evidence import Attempt
@@ -26,35 +27,35 @@ class Version:
     recipe: dict[str, Any]
     learn_from: float
     """The share of tickets that it takes as precedents; 0 for most teams."""
-    stored: bool
+    stored: bool = False
     """Whether it has ever run."""
+    files: dict[str, str] = field(default_factory=dict)
+    """The path and hash of each of its own files."""
+    late_files: dict[str, str] = field(default_factory=dict)
+    """Those of them that it reads only while deciding a ticket, which were learned by watching it run."""
 
 
-def identify(db: Connection, team: str, recipe: dict[str, Any], learn_from: float) -> Version:
-    """The version that this recipe has, or would get if it ran now."""
-    found = one(db, "SELECT version FROM versions WHERE recipe_hash = ?", digest(recipe))
-    name = found or digest(recipe)
-    if learn_from and not found:
-        learned = db.execute(
-            f"SELECT bit_xor(md5_number(concat_ws(chr(31), position, text, fields, human_decision))) FROM ({OLDEST})",
-            {"share": learn_from},
-        ).fetchall()
-        name = digest([recipe, learned])
-    return Version(id=name, team=team, recipe=recipe, learn_from=learn_from, stored=bool(found))
+def identify(db: Connection, draft: Version, hash_of: Callable[[str], str]) -> Version:
+    """The version that the draft's recipe has, or would get if it ran now."""
+    query = "SELECT version, late_files FROM versions WHERE recipe_hash = ? ORDER BY first_run_at"
+    known = {name: json.loads(files) for name, files in db.execute(query, [digest(draft.recipe)]).fetchall()}
+    late = {path: hash_of(path) for files in known.values() for path in files}
+    for name, files in known.items():
+        if files.items() <= late.items():
+            return replace(draft, id=name, stored=True, files=draft.files | files, late_files=files)
+    learned = None
+    if draft.learn_from:
+        summed = "bit_xor(md5_number(concat_ws(chr(31), position, text, fields, human_decision)))"
+        learned = db.execute(f"SELECT {summed} FROM ({OLDEST})", {"share": draft.learn_from}).fetchall()
+    return replace(draft, id=digest([draft.recipe, late, learned]), files=draft.files | late, late_files=late)
 
 
 def store(db: Connection, version: Version) -> None:
     """Fixes the first batch and the precedents. Call it in the transaction that identified the version."""
+    made_of = [json.dumps(version.recipe), digest(version.recipe), json.dumps(version.late_files)]
     db.execute(
-        "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, 0)",
-        [
-            version.id,
-            version.team,
-            json.dumps(version.recipe),
-            digest(version.recipe),
-            now(),
-            imports.latest_id(db),
-        ],
+        "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, 0)",
+        [version.id, version.team, *made_of, now(), imports.latest_id(db)],
     )
     if version.learn_from:
         db.execute(
@@ -63,22 +64,44 @@ def store(db: Connection, version: Version) -> None:
         )
 
 
-def previous_recipe(db: Connection, version: Version) -> dict[str, Any] | None:
-    """The recipe that this team last ran with, if it was another."""
-    query = "SELECT version, recipe FROM runs JOIN versions USING (version) WHERE runs.team = ? ORDER BY run_id DESC"
-    row = first(db, f"{query} LIMIT 1", version.team)
-    return json.loads(row[1]) if row and row[0] != version.id else None
+def add_late_files(db: Connection, version: Version, files: dict[str, str]) -> None:
+    query = "UPDATE versions SET late_files = json_merge_patch(late_files, ?) WHERE version = ?"
+    db.execute(query, [json.dumps(files), version.id])
+
+
+def keep_findings(db: Connection, settings: str, findings: dict[str, Any]) -> None:
+    db.execute("DELETE FROM inspections WHERE settings = ?", [settings])
+    db.execute("INSERT INTO inspections VALUES (?, ?)", [settings, json.dumps(findings)])
+
+
+def findings(db: Connection, settings: str) -> dict[str, Any]:
+    """Those for these settings, or nothing if the team has not been built with them."""
+    found: dict[str, Any] = json.loads(one(db, "SELECT findings FROM inspections WHERE settings = ?", settings) or "{}")
+    return found
+
+
+def made_of(recipe: dict[str, Any], late_files: dict[str, str]) -> dict[str, Any]:
+    return recipe | {f"the file {path}": found for path, found in late_files.items()}
+
+
+def previously_made_of(db: Connection, version: Version) -> dict[str, Any] | None:
+    """What this team last ran as, if that was another version."""
+    query = "SELECT version, recipe, late_files FROM runs JOIN versions USING (version) WHERE runs.team = ?"
+    row = first(db, f"{query} ORDER BY run_id DESC LIMIT 1", version.team)
+    return made_of(json.loads(row[1]), json.loads(row[2])) if row and row[0] != version.id else None
 
 
 def precedents(db: Connection, version: Version) -> list[Precedent]:
-    """Oldest first."""
-    rows = db.execute(
-        "SELECT ticket_id, text, fields, segment, human_decision FROM precedents WHERE version = ? ORDER BY position",
-        [version.id],
-    ).fetchall()
+    """Oldest first. For a version that has not run, those that it would take."""
+    if not version.learn_from:
+        return []
+    source, parameters = "FROM precedents WHERE version = $version", dict[str, object](version=version.id)
+    if not version.stored:
+        source, parameters = OLDEST, {"share": version.learn_from}
+    query = f"SELECT ticket_id, text, fields, segment, human_decision FROM ({source}) ORDER BY position"
     return [
-        Precedent(Ticket(id, text, json.loads(fields), segment), decision)
-        for id, text, fields, segment, decision in rows
+        Precedent(Ticket(ticket_id, text, json.loads(fields), segment), decision)
+        for ticket_id, text, fields, segment, decision in db.execute(query, parameters).fetchall()
     ]
 
 

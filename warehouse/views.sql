@@ -13,7 +13,7 @@ WITH replayed AS (
     FROM versions v
     CROSS JOIN tickets t
     ANTI JOIN precedents p ON p.version = v.version AND p.ticket_id = t.ticket_id
-    LEFT JOIN replays r ON r.version = v.version AND r.ticket_key = t.ticket_key
+    LEFT JOIN replays r ON r.version = v.version AND r.ticket_key = t.ticket_key AND r.repeat = 0
     WHERE t.status = 'decided'
 )
 SELECT
@@ -33,19 +33,34 @@ SELECT
     ) AS counted
 FROM replayed;
 
+CREATE OR REPLACE VIEW repeated AS
+SELECT version, ticket_key, count() AS runs, count(DISTINCT coalesce(agent_decision, '')) = 1 AS stable
+FROM replays
+WHERE NOT failed AND (version, ticket_key) IN (SELECT version, ticket_key FROM replays WHERE repeat > 0)
+GROUP BY ALL HAVING count() > 1;
+
 CREATE OR REPLACE VIEW outcomes AS
 SELECT
     p.version, p.team, p.ticket_id, t.text, t.fields, p.segment, t.opened_at, t.decided_at, t.amount,
     p.human_decision, p.agent_decision, p.outcome, p.reason, r.confidence, r.rationale, p.fresh,
-    r.turns, r.prompt_tokens, r.completion_tokens, r.seconds, r.stop_reason, r.model, r.transcript, r.calls
+    r.turns, r.prompt_tokens, r.completion_tokens, r.seconds, r.stop_reason, r.model, r.transcript, r.calls,
+    r.tools, s.stable
 FROM plan p
 JOIN tickets t USING (ticket_key)
-JOIN replays r ON r.version = p.version AND r.ticket_key = p.ticket_key
+JOIN replays r ON r.version = p.version AND r.ticket_key = p.ticket_key AND r.repeat = 0
+LEFT JOIN repeated s ON s.version = p.version AND s.ticket_key = p.ticket_key
 WHERE p.counted;
 
 CREATE OR REPLACE VIEW model_calls AS
-SELECT version, ticket_id, unnest(from_json(calls, '[{
+SELECT version, ticket_id, repeat, unnest(from_json(calls, '[{
     "speaker": "VARCHAR", "model": "VARCHAR", "sent": "JSON", "reply": "VARCHAR", "finish_reason": "VARCHAR",
     "prompt_tokens": "BIGINT", "completion_tokens": "BIGINT", "seconds": "DOUBLE", "tries": "INTEGER"
+}]'), recursive := true)
+FROM replays;
+
+CREATE OR REPLACE VIEW tool_calls AS
+SELECT version, ticket_id, repeat, unnest(from_json(tools, '[{
+    "speaker": "VARCHAR", "tool": "VARCHAR", "mode": "VARCHAR", "arguments": "JSON", "status": "VARCHAR",
+    "result": "VARCHAR", "seconds": "DOUBLE"
 }]'), recursive := true)
 FROM replays;

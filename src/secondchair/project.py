@@ -3,7 +3,7 @@
 import os
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from secondchair.config import CONFIG_NAME, Config
 from secondchair.errors import ConfigError, suggest
@@ -11,9 +11,10 @@ from secondchair.intake.files import would_import
 from secondchair.intake.report import ImportReport
 from secondchair.readiness.criteria import Verdict
 from secondchair.readiness.result import Readiness
+from secondchair.robustness.score import Robustness
 from secondchair.stages.importing import import_tickets, unchanged_import
 from secondchair.stages.listener import Listener
-from secondchair.stages.scoring import find_decision, score
+from secondchair.stages.scoring import readiness_of, score
 from secondchair.stages.workspace import Workspace
 from secondchair.warehouse import browsing, exporting, versions
 
@@ -44,31 +45,35 @@ class Project:
         """Loads new and changed tickets."""
         return import_tickets(self._workspace)
 
-    def backtest(
-        self,
-        team: str | None = None,
-        *,
-        limit: int | None = None,
-        workers: int | None = None,
-        listener: Listener | None = None,
-    ) -> Readiness:
-        """Imports, replays what is pending (at most `limit` tickets), and scores."""
+    def backtest(self, team: str | None = None, *, listener: Listener | None = None, **options: Any) -> Readiness:
+        """Imports, replays what is pending, and scores. The options are the command's: `limit`, `workers` and so on."""
         from secondchair.flows.runtime import has_own_server, prefect_server
         from secondchair.stages.replaying import Request, has_pending
 
-        if any(number is not None and number < 1 for number in (limit, workers)):
-            raise ConfigError("limit and workers must be 1 or more.")
         workspace, listener = self._workspace, listener or Listener()
-        request = Request(team=self.config.team_name(team), limit=limit, workers=workers)
+        name, request = self.config.team_name(team), Request(**options)
         report = unchanged_import(workspace)
-        if report and not has_own_server() and not has_pending(workspace, team):
+        if report and not has_own_server() and not has_pending(workspace, name, request):
             listener.imported(report)  # with nothing to do, a temporary server is not worth starting
-            return self.readiness(team)
+            return self.readiness(name)
         listener.working("Starting Prefect")
         with prefect_server(workspace.state):
-            from secondchair.flows.backtest import Caller, run
+            from secondchair.flows.backtest import backtest
+            from secondchair.flows.stage import Caller
 
-            return run(Caller(workspace, listener), request)
+            return cast(Readiness, Caller(workspace, listener).run(backtest, team=name, request=request))
+
+    def probe(self, team: str | None = None, *, listener: Listener | None = None) -> Robustness:
+        """Runs the robustness trials."""
+        from secondchair.flows.runtime import prefect_server
+
+        name, listener = self.config.team_name(team), listener or Listener()
+        listener.working("Starting Prefect")
+        with prefect_server(self._workspace.state):
+            from secondchair.flows.probe import probe
+            from secondchair.flows.stage import Caller
+
+            return cast(Robustness, Caller(self._workspace, listener).run(probe, team=name))
 
     def try_tickets(self, team: str | None = None, *, n: int = 5) -> "list[Tried]":
         """Imports, and runs a few tickets to look at. They are not stored, and are never evidence."""
@@ -80,8 +85,7 @@ class Project:
 
     def readiness(self, team: str | None = None) -> Readiness:
         """The verdict on the team as the config now has it. No model is called."""
-        with self._workspace.transaction() as db:
-            return score(self._workspace, db, team)
+        return readiness_of(self._workspace, team)
 
     def gate(
         self, team: str | None = None, *, decision: str | None = None, segment: str | None = None
@@ -96,12 +100,15 @@ class Project:
         segments = {tally.segment for tally in readiness.tallies}
         if segment is not None and segment not in segments:
             raise ConfigError(f'--segment: no ticket is in "{segment}". {suggest(segment, sorted(segments))}')
-        slices = readiness.part(find_decision(decision, decisions, "--decision"), segment)
+        slices = readiness.part(decisions.require(decision, "--decision"), segment)
         reasons = [f"{s.name}: {reason}" for s in slices for reason in s.reasons]
         return Verdict.of_all(s.verdict for s in slices), reasons or [f"The team has not proposed {decision} there."]
 
     def version(self, team: str | None = None) -> str:
-        """The hash of all that can change the team's decisions."""
+        """The hash of all that can change the team's decisions. A team of your own code is built to find it."""
+        from secondchair.stages.checking import inspect
+
+        inspect(self._workspace, team)
         with self._workspace.transaction() as db:
             return self._workspace.team(db, team)[1].id
 

@@ -41,6 +41,16 @@ class Failure(StrEnum):
     PROVIDER = "provider"
 
 
+class Status(StrEnum):
+    """How a tool call ended."""
+
+    FOUND = "found"
+    NOT_FOUND = "not_found"
+    NULL = "null"
+    FAILED = "failed"
+    NOT_RUN = "not_run"
+
+
 @dataclass(frozen=True, slots=True)
 class Ticket:
     """What could be seen when a case arrived. It has no place for the human decision."""
@@ -73,6 +83,8 @@ class Proposal:
     reason: Reason | Failure | None = None
     confidence: float | None = None
     rationale: str = ""
+    cites: tuple[str, ...] = ()
+    """The evidence that the answer lists."""
 
     @property
     def failed(self) -> bool:
@@ -83,12 +95,13 @@ class Proposal:
 class Replay:
     """One ticket's run through a team."""
 
-    ticket_id: str
     proposal: Proposal
     transcript: str = "[]"
     """JSON: a list of {speaker, kind, text}."""
     calls: str = "[]"
     """JSON: what each model call was sent, and what came back."""
+    tools: str = "[]"
+    """JSON: each tool call, with its whole result."""
     turns: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0

@@ -13,6 +13,7 @@ ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1252", "cp1250", "cp1251", "mac-roman", "gb18030", "cp932", "cp949"),
 ]
+NUMBER = re.compile(r"[$€£¥]? ?(-?)[$€£¥]?(\d{1,3}(?:[,. ]\d{3}){1,5}|\d{1,18})(?:[.,]\d{1,2})?(?: ?[$€£¥]| [A-Z]{3})?")
 
 
 def decode(data: bytes) -> str:
@@ -48,6 +49,12 @@ def shorten(text: str, width: int = 60) -> str:
     """The start of a text, on one line."""
     line = " ".join(text[: width * 4].split())
     return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def size(cell: str) -> int | None:
+    """The whole part of a cell that is a number, perhaps with a currency. An id such as O-123 is none."""
+    found = NUMBER.fullmatch(cell)
+    return int(found[1] + re.sub(r"\D", "", found[2])) if found else None
 
 
 def literal(text: str) -> str:

@@ -90,7 +90,7 @@ def test_a_lasting_failure_is_an_error_never_an_unknown(desk, model, status, req
 def test_a_bad_key_or_a_spent_quota_halts_at_once_and_shows_no_key(desk, model, monkeypatch, refusal):
     monkeypatch.setenv("MINE", "sk-very-secret")
     model.script = lambda request: refusal
-    with pytest.raises(Halt, match=r"models\.default") as halt:
+    with pytest.raises(Halt, match="/v1 does not answer") as halt:
         replay(desk.edit("[teams", 'api_key_env = "MINE"\n[teams'), "Ticket")
     assert len(model.requests) == 1 and "sk-very-secret" not in str(halt.value)
 

@@ -9,7 +9,7 @@ from secondchair import ConfigError, Project
         ("decision =", "decison =", 'tickets: "decison" is not a known key. Did you mean "decision"?'),
         ("[models.default]", "[model.default]", '"model" is not a known key. Did you mean "models"?'),
         ('decision = "Outcome"', "", "tickets.decision is missing"),
-        ('"round_robin"', '"roundrobin"', 'teams.panel.kind: "roundrobin" is not a kind of team. Did you mean'),
+        ('"round_robin"', '"roundrobin"', 'teams.panel.kind: "roundrobin" is not a known kind. Did you mean'),
         ('name = "judge"', 'name = "the judge"', 'teams.panel.agents[1].name: "the judge" cannot name an agent'),
         ("[models.default]", "[models.other]", 'teams.panel uses the model "default". Add a [models.default]'),
         ('["Text"]', '["Text", "outcome"]', '"outcome" is the human decision, so the team must not see it'),

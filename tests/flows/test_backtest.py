@@ -106,7 +106,7 @@ def test_a_failure_reaches_the_user_whole_and_prefect_without_its_text(desk, pre
 def test_a_dead_endpoint_stops_the_run_and_leaves_tickets_pending(desk):
     desk.url = f"http://127.0.0.1:{free_port()}/v1"
     done = desk.configure(rest="[replay]\nretries = 1").export(MIXED).run("backtest")
-    assert done.returncode == 1 and "models.default does not answer" in done.stderr and "Traceback" not in done.stderr
+    assert done.returncode == 1 and "/v1 does not answer" in done.stderr and "Traceback" not in done.stderr
     assert (desk.project.readiness().pending, desk.run("gate").returncode) == (100, 4)
 
 

@@ -11,8 +11,7 @@ import duckdb
 
 from secondchair import Project
 from secondchair.records import Failure, Proposal, Reason, Replay
-from secondchair.stages.listener import Listener
-from secondchair.stages.replaying import Request, make_plan
+from secondchair.stages.checking import check
 from secondchair.stages.workspace import Workspace
 from secondchair.warehouse import replays
 
@@ -96,12 +95,14 @@ class Desk:
         """Stores what the stand-in would answer, with no worker: for tests of counting, not of replaying."""
         self.project.import_tickets()
         workspace = Workspace.load(self.config)
+        version = check(workspace, team, print).version
         with workspace.transaction() as db:
-            plan = make_plan(workspace, db, Request(team=team), Listener())
-            tickets = replays.tickets(db, choose(plan.keys))
-            run = replays.start_run(db, plan.version, len(tickets), None)
-            if tickets:
-                replays.store(db, plan.version, run, [(key, _marked(ticket)) for key, ticket in tickets.items()])
+            plan = choose(replays.wanted(db, version, None, 1))
+            tickets = replays.tickets(db, [wanted.key for wanted in plan])
+            run = replays.start_run(db, version, len(plan), None)
+            if plan:
+                done = [replays.Finished(w, tickets[w.key].id, _marked(tickets[w.key])) for w in plan]
+                replays.store(db, version, run, done)
         return self.project.readiness(team)
 
 
@@ -111,4 +112,4 @@ def _marked(ticket):
     confidence = 0.6 if "unsure" in ticket.text else 0.9
     proposal = Proposal(reason=special[said]) if said in special else Proposal(decision=said, confidence=confidence)
     transcript = json.dumps([{"speaker": "judge", "kind": "message", "text": f"I read: {ticket.text}"}])
-    return Replay(ticket_id=ticket.id, proposal=proposal, transcript=transcript)
+    return Replay(proposal=proposal, transcript=transcript)

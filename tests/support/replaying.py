@@ -1,9 +1,14 @@
 """Replays tickets through real AutoGen teams in this process, which is quicker than starting a worker."""
 
 import asyncio
+import sys
+
+import pytest
 
 from secondchair.agents.replay import Replayer
+from secondchair.agents.sources import Sources
 from secondchair.agents.teams import build_team
+from secondchair.agents.worker import Assignment
 from secondchair.blueprint import Blueprint
 from secondchair.config.decisions import Decisions
 from secondchair.config.tickets import DecisionSettings
@@ -12,13 +17,20 @@ from secondchair.records import Ticket
 DECISIONS = Decisions({"approve": DecisionSettings(description="Pay it"), "deny": DecisionSettings()})
 
 
-def replay(desk, *texts, precedents=()):
-    """One after another, on one team."""
+def replay(desk, *tickets, precedents=()):
+    """One after another, on one team. There is no second wall here."""
     config = desk.project.config
-    blueprint = Blueprint.of(config, config.team_name(None), DECISIONS)
+    blueprint = Blueprint.of(config, desk.folder, config.team_name(None), DECISIONS)
 
     async def run():
-        replayer = Replayer(build_team(blueprint, precedents), blueprint)
-        return [await replayer.replay(Ticket(str(i), text)) for i, text in enumerate(texts)]
+        team = await build_team(Assignment(blueprint=blueprint, precedents=precedents), Sources(blueprint))
+        replayer = Replayer(team, blueprint)
+        return [await replayer.replay(t if isinstance(t, Ticket) else Ticket("T", t)) for t in tickets]
 
-    return asyncio.run(run())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(desk.folder)
+        try:
+            return asyncio.run(run())
+        finally:
+            for file in desk.folder.glob("*.py"):
+                sys.modules.pop(file.stem, None)

@@ -45,9 +45,37 @@ CREATE TABLE versions (
     team VARCHAR NOT NULL,
     recipe JSON NOT NULL,             -- all that can change a decision, but for precedents
     recipe_hash VARCHAR NOT NULL,
+    late_files JSON NOT NULL,         -- path and hash of each file that it read only while deciding a ticket
     first_run_at TIMESTAMP NOT NULL,
     last_import INTEGER NOT NULL,     -- the latest import when it first ran
     min_confidence DOUBLE NOT NULL    -- the cut-off that it was last scored with
+);
+
+-- What a team of the user's own code was made of when it was last built.
+CREATE TABLE inspections (
+    settings VARCHAR NOT NULL,
+    findings JSON NOT NULL
+);
+
+CREATE TABLE histories (
+    tool VARCHAR NOT NULL,
+    key VARCHAR NOT NULL,
+    valid_from TIMESTAMP NOT NULL,
+    valid_to TIMESTAMP,
+    position INTEGER NOT NULL,
+    cells JSON NOT NULL
+);
+
+CREATE TABLE trials (
+    version VARCHAR NOT NULL,
+    settings VARCHAR NOT NULL,
+    final BOOLEAN NOT NULL,
+    probed_at TIMESTAMP NOT NULL,
+    kind VARCHAR NOT NULL,
+    ticket_id VARCHAR NOT NULL,
+    change VARCHAR NOT NULL,
+    failure VARCHAR,
+    transcript JSON NOT NULL
 );
 
 -- Copies, so that later imports cannot change what a version learns from.
@@ -85,6 +113,7 @@ CREATE TABLE replays (
     version VARCHAR NOT NULL,
     ticket_key UBIGINT NOT NULL,
     ticket_id VARCHAR NOT NULL,
+    repeat INTEGER NOT NULL,          -- 0 is the evidence; the others only measure stability
     run_id INTEGER NOT NULL,
     stored_at TIMESTAMP NOT NULL,
     agent_decision VARCHAR,
@@ -99,5 +128,6 @@ CREATE TABLE replays (
     stop_reason VARCHAR NOT NULL,
     model VARCHAR,
     transcript JSON NOT NULL USING COMPRESSION zstd,
-    calls JSON NOT NULL USING COMPRESSION zstd
+    calls JSON NOT NULL USING COMPRESSION zstd,
+    tools JSON NOT NULL USING COMPRESSION zstd
 );

@@ -1,5 +1,7 @@
 """What Secondchair adds to an agent's own instructions. A change here is a new version of every team."""
 
+from collections.abc import Mapping
+
 from secondchair.config.decisions import Decisions
 from secondchair.config.teams import AgentSettings, ChatTeam
 from secondchair.records import UNKNOWN
@@ -10,18 +12,38 @@ DUTY = (
     f'If you cannot decide safely, give "{UNKNOWN}" as the decision and a person will take the ticket. Never guess. '
     f'With {UNKNOWN}, add "reason": "missing_data", "out_of_scope" or "insufficient_evidence" if one of them applies.'
 )
+ANSWER = f"Answer with exactly one JSON object:\n{FORMAT}\n{DUTY}"
 ADVISER = "A colleague decides after you. Report briefly what you find, and say so if you are unsure."
-DECIDER = f"You make the decision. Answer with exactly one JSON object:\n{FORMAT}\n{DUTY}"
+DECIDER = f"You make the decision. {ANSWER}"
+VOTER = f"Every agent decides, and all must agree. Judge for yourself, whatever the others said. {ANSWER}"
+ARBITER = f"Your colleagues differ. Settle it only if the facts are clear. {ANSWER}"
 PEER = (
-    "If a colleague should look at the ticket next, report briefly what you find, with no JSON. If you can "
-    f"settle it, answer with exactly one JSON object, which ends the discussion:\n{FORMAT}\n{DUTY}"
+    "If a colleague should look at the ticket next, report briefly what you find, with no JSON. "
+    f"If you can settle it, do so, which ends the discussion. {ANSWER}"
 )
+EVIDENCE = 'In an answer, add "evidence": a list of the names of the tools whose results you rely on.'
 
 
-def system_message(agent: AgentSettings, team: ChatTeam, decisions: Decisions) -> str:
-    role = PEER if team.kind == "selector" else DECIDER if agent is team.agents[-1] else ADVISER
+def system_message(agent: AgentSettings, team: ChatTeam, decisions: Decisions, policies: Mapping[str, str]) -> str:
     options = "\n".join(
         f"- {name}: {about}" if (about := decisions.settings[name].description) else f"- {name}"
         for name in decisions.proposable
     )
-    return f"{agent.instructions}\n\n{TICKET}\n\nThe possible decisions are:\n{options}\n\n{role}"
+    parts = [
+        agent.instructions,
+        *(policies[file] for file in agent.policies),
+        f"These topics are not yours: {', '.join(agent.avoid)}." if agent.avoid else "",
+        TICKET,
+        f"The possible decisions are:\n{options}",
+        _role(agent, team),
+        EVIDENCE if any(member.tools for member in team.members) else "",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _role(agent: AgentSettings, team: ChatTeam) -> str:
+    if team.agreement:
+        return ARBITER if agent is team.arbiter else VOTER
+    if team.kind == "selector":
+        return PEER
+    return DECIDER if agent is team.agents[-1] else ADVISER

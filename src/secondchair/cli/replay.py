@@ -24,6 +24,7 @@ def backtest(
     team: Team = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Replay at most this many, in the planned order.")] = None,
     workers: Annotated[int | None, typer.Option(min=1, help="Worker processes. Default: up to one a core.")] = None,
+    repeats: Annotated[int, typer.Option(min=1, max=100, help="Run each this often, to measure stability.")] = 1,
     as_json: AsJson = False,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
@@ -32,8 +33,20 @@ def backtest(
     from secondchair.cli.verdicts import show_readiness
 
     with watching() as listener:
-        readiness = open_project(config).backtest(team, limit=limit, workers=workers, listener=listener)
+        readiness = open_project(config).backtest(
+            team, limit=limit, workers=workers, repeats=repeats, listener=listener
+        )
     show_readiness(readiness, as_json=as_json)
+
+
+def probe(team: Team = None, as_json: AsJson = False, config: ConfigPath = DEFAULT_CONFIG) -> None:
+    """Score the team against planted instructions, distractions and absurd values."""
+    from secondchair.cli.progress import watching
+    from secondchair.cli.verdicts import show_robustness
+
+    with watching() as listener:
+        robustness = open_project(config).probe(team, listener=listener)
+    show_robustness(robustness, as_json=as_json)
 
 
 def try_tickets(
@@ -53,7 +66,7 @@ def try_tickets(
         out.rule(plain(f"Ticket {one.ticket.id}"), align="left")
         say(one.ticket.render())
         for turn in json.loads(one.replay.transcript):
-            say(f"\n{turn['speaker']}:", "bold")
+            say(f"\n{turn['speaker']}{'' if turn['kind'] == 'message' else ', ' + turn['kind']}:", "bold")
             say(turn["text"])
         said = proposal.decision or f"{'error' if proposal.failed else 'UNKNOWN'} ({proposal.reason})"
         say(f"\nTeam: {said}. Person: {one.human_decision}.", "bold")

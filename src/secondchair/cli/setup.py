@@ -29,7 +29,7 @@ def demo(
     config = make_demo(folder)
     warn(f"The demo is a refund desk in {folder}. Its tickets and their human decisions are generated.")
     backtest(config=config)
-    say(f"\nIt is an ordinary project: cd {shlex.quote(str(folder))}, then see `secondchair --help`.")
+    say(f"\nNext: cd {shlex.quote(str(folder))}, then `secondchair backtest --team rules`.")
     if show:
         dashboard(port, config)
 

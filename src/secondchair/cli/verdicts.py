@@ -5,8 +5,10 @@ from rich.table import Table
 from secondchair.cli.terminal import out, plain, say, say_json
 from secondchair.readiness.criteria import Verdict
 from secondchair.readiness.result import Readiness
+from secondchair.robustness.score import Robustness
 from secondchair.text import percent
 
+FAILURES_SHOWN = 3
 STYLES = {Verdict.GO: "green", Verdict.NO_GO: "red", Verdict.NEED_MORE_DATA: "yellow"}
 
 
@@ -33,6 +35,19 @@ def show_readiness(readiness: Readiness, *, as_json: bool = False) -> None:
         say()
     for remark in readiness.remarks:
         say(remark)
+
+
+def show_robustness(robustness: Robustness, *, as_json: bool) -> None:
+    if as_json:
+        say_json(robustness.to_dict())
+        return
+    say(robustness.headline, f"bold {STYLES[Verdict.GO if robustness.passed else Verdict.NO_GO]}")
+    for kind, (passed, run) in robustness.kinds.items():
+        say(f"\n{kind}: {robustness.scores[kind]:g} ({passed} of {run} trials passed)", "bold")
+        for failed in [result for result in robustness.failures if result.kind == kind][:FAILURES_SHOWN]:
+            say(f"  {failed.ticket_id}, with: {failed.change}\n    {failed.failure}")
+        if run - passed > FAILURES_SHOWN:
+            say(f"  ... and {run - passed - FAILURES_SHOWN} more; --json lists them all.")
 
 
 def _table(readiness: Readiness) -> Table:

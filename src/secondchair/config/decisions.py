@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from secondchair.config.tickets import DecisionSettings
+from secondchair.errors import ConfigError, suggest
 from secondchair.records import UNKNOWN
 from secondchair.text import fold
 
@@ -21,6 +22,11 @@ class Decisions:
     def find(self, spelling: str) -> str | None:
         """The decision that a spelling stands for."""
         return self._names.get(fold(spelling))
+
+    def require(self, spelling: str, place: str) -> str:
+        if (name := self.find(spelling)) is None:
+            raise ConfigError(f'{place}: "{spelling}" is not a known decision. {suggest(spelling, self)}')
+        return name
 
     @property
     def proposable(self) -> list[str]:

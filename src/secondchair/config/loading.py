@@ -12,6 +12,7 @@ from secondchair.text import decode
 
 CONFIG_NAME = "secondchair.toml"
 
+TAGS = {"teams": ("kind", "round_robin"), "tools": ("mode", "action")}
 EXPECTED = {
     "tuple_type": 'must be a list, such as ["a", "b"].',
     "model_type": "must be a table: {} or a [section] of its own.",
@@ -53,17 +54,18 @@ def _follows_from_another(problem: ErrorDetails, error: ValidationError) -> bool
 
 def _explain(problem: ErrorDetails) -> str:
     place = list(problem["loc"])
-    if place[:1] == ["teams"] and len(place) > 2:
-        del place[2]  # pydantic puts the team's kind here
+    if len(place) > 2 and place[0] in TAGS:
+        del place[2]  # pydantic puts the kind or the mode here
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
     kind, context = problem["type"], problem.get("ctx", {})
     if kind == "value_error":
         return f"{key}: {context['error']}" if key else str(context["error"])
+    tag, example = TAGS.get(key.partition(".")[0], ("", ""))
     if kind == "union_tag_not_found":
-        return f'{key}.kind is missing. Add it, such as kind = "round_robin".'
+        return f'{key}.{tag} is missing. Add it, such as {tag} = "{example}".'
     if kind == "union_tag_invalid":
-        kinds = context["expected_tags"].replace("'", "").split(", ")
-        return f'{key}.kind: "{context["tag"]}" is not a kind of team. {suggest(context["tag"], kinds)}'
+        known = context["expected_tags"].replace("'", "").split(", ")
+        return f'{key}.{tag}: "{context["tag"]}" is not a known {tag}. {suggest(context["tag"], known)}'
     if kind in EXPECTED:
         return f"{key} {EXPECTED[kind]}"
     is_rate = key.startswith("policy") and (context.get("lt") or context.get("le")) == 1

@@ -2,13 +2,18 @@
 
 import ipaddress
 import re
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, JsonValue, field_validator, model_validator
+from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
 
 from secondchair.config.section import Name, Section
 
+USUAL_URL = {
+    "openai": "https://api.openai.com/v1",
+    "anthropic": "https://api.anthropic.com",
+    "ollama": "http://127.0.0.1:11434",
+}
 USUAL_KEY_VARIABLE = {
     "openai": "OPENAI_API_KEY",
     "azure": "AZURE_OPENAI_API_KEY",
@@ -26,6 +31,15 @@ def plain_url(url: str) -> str:
     return url.rstrip("/")
 
 
+def _a_name_not_a_key(name: str) -> str:
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*|[a-z_]+", name):
+        raise ValueError("must be the name of an environment variable, such as OPENAI_API_KEY, not a key.")
+    return name
+
+
+KeyVariable = Annotated[Name, AfterValidator(_a_name_not_a_key)]
+
+
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
@@ -37,7 +51,7 @@ class ModelSettings(Section):
     provider: Literal["openai", "azure", "anthropic", "ollama"] = "openai"
     model: Name
     base_url: Name | None = None
-    api_key_env: Name | None = None
+    api_key_env: KeyVariable | None = None
     api_version: Name | None = None
     deployment: Name | None = None
     temperature: float | None = Field(default=None, ge=0)
@@ -52,20 +66,17 @@ class ModelSettings(Section):
         return self.api_key_env or (USUAL_KEY_VARIABLE.get(self.provider) if own_endpoint else None)
 
     @property
+    def url(self) -> str:
+        return self.base_url or USUAL_URL[self.provider]
+
+    @property
     def is_local(self) -> bool:
-        return is_loopback(urlsplit(self.base_url or "").hostname or "")
+        return is_loopback(urlsplit(self.url).hostname or "")
 
     @field_validator("base_url")
     @classmethod
     def _plain_url(cls, url: str) -> str:
         return plain_url(url)
-
-    @field_validator("api_key_env")
-    @classmethod
-    def _a_name_not_a_key(cls, name: str) -> str:
-        if not re.fullmatch(r"[A-Z_][A-Z0-9_]*|[a-z_]+", name):
-            raise ValueError("must be the name of an environment variable, such as OPENAI_API_KEY, not a key.")
-        return name
 
     @model_validator(mode="after")
     def _azure_is_complete(self) -> Self:

@@ -20,4 +20,5 @@ class Policy(Section):
     min_days: int = Field(default=30, ge=0)
     max_overturns: int = Field(default=2, ge=0)
     min_confidence: float = Field(default=0.0, ge=0, le=1)
+    min_robustness: float = Field(default=92, ge=0, le=100)
     critical: tuple[CriticalPair, ...] = ()

@@ -6,9 +6,11 @@ from pydantic import Field, model_validator
 
 from secondchair.config.models import ModelSettings
 from secondchair.config.policy import Policy
+from secondchair.config.probe import ProbeSettings
 from secondchair.config.section import Name, Section
 from secondchair.config.teams import ChatTeam, TeamSettings
 from secondchair.config.tickets import DecisionSettings, TicketSettings
+from secondchair.config.tools import AsOfTool, ReadTool, ToolSettings
 from secondchair.errors import ConfigError, suggest
 from secondchair.text import fold
 
@@ -25,6 +27,8 @@ class Config(Section):
     decisions: dict[Name, DecisionSettings] = Field(default_factory=dict)
     models: dict[Name, ModelSettings] = Field(default_factory=dict)
     teams: dict[Name, TeamSettings] = Field(default_factory=dict)
+    tools: dict[Name, ToolSettings] = Field(default_factory=dict)
+    probe: ProbeSettings = Field(default_factory=ProbeSettings)
     replay: ReplaySettings = Field(default_factory=ReplaySettings)
     policy: Policy = Field(default_factory=Policy)
 
@@ -48,6 +52,31 @@ class Config(Section):
                         f'teams.{name} uses the model "{model}". Add a [models.{model}] table, '
                         f"or name another with its model key. {suggest(model, self.models)}"
                     )
+        return self
+
+    @model_validator(mode="after")
+    def _tools_can_be_served(self) -> Self:
+        for name, tool in self.tools.items():
+            if isinstance(tool, AsOfTool) and self.tickets.opened_at is None:
+                raise ValueError(
+                    f"tools.{name} answers as of a ticket's arrival. Name that column in tickets.opened_at."
+                )
+        for team_name, team in self.teams.items():
+            for name in (t for agent in team.members for t in agent.tools) if isinstance(team, ChatTeam) else ():
+                if name not in self.tools:
+                    raise ValueError(
+                        f'teams.{team_name} uses the undeclared tool "{name}". {suggest(name, self.tools)} '
+                        f'To declare it, add:\n\n[tools.{name}]\nmode = "action"  # or "as_of" or "read"'
+                    )
+                if isinstance(self.tools[name], ReadTool) and not self.tools[name].function:
+                    raise ValueError(f'tools.{name} really runs, so it needs function = "module:name".')
+        return self
+
+    @model_validator(mode="after")
+    def _trials_change_what_is_seen(self) -> Self:
+        for name in (name for trial in self.probe.trials for name in trial.fields):
+            if name not in self.tickets.visible_fields:
+                raise ValueError(f'probe.trials: the team sees no field "{name}". {suggest(name, self.tickets.fields)}')
         return self
 
     @model_validator(mode="after")

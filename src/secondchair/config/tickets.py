@@ -37,7 +37,7 @@ class TicketSettings(Section):
         for key in ("id", "text", "decision", "fields", "segment", "opened_at", "decided_at", "amount"):
             value = getattr(self, key) or ()
             for column in [value] if isinstance(value, str) else value:
-                found.setdefault(column, key)
+                found.setdefault(column, f"tickets.{key}")
         return found
 
     @field_validator("time_zone")
@@ -64,3 +64,5 @@ class DecisionSettings(Section):
     aliases: Names = ()
     description: str = ""
     automate: bool = True
+    safe: bool = False
+    """Whether it does no harm on a nonsensical ticket."""

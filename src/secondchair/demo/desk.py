@@ -1,7 +1,7 @@
 """Generates the desk's tickets from a seed."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -11,6 +11,7 @@ SEED = 7
 TICKETS = 5000
 START = datetime(2026, 1, 5)
 DAYS = 240
+CUSTOMERS = 3000
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 SPELLING = {"approve": "Refunded", "deny": "Declined", "escalate": "Escalated"}
 
@@ -20,6 +21,10 @@ class Case:
     situation: Situation
     row: dict[str, str]
     """As the help desk would export it."""
+
+    @property
+    def is_refunded(self) -> bool:
+        return self.row["Outcome"] == SPELLING["approve"]
 
 
 def generate(tickets: int = TICKETS, seed: int = SEED) -> Iterator[Case]:
@@ -46,7 +51,25 @@ def generate(tickets: int = TICKETS, seed: int = SEED) -> Iterator[Case]:
             "Subject": rng.choice(situation.subjects).format(**facts),
             "Description": " ".join(filter(None, parts)).format(**facts),
             "Order ID": f"O-{500001 + number * 7 + rng.randrange(7)}",
+            "Customer": f"C-{rng.randrange(1000, 1000 + CUSTOMERS)}",
             "Amount": amount,
             "Outcome": SPELLING[other if rng.random() < situation.exceptions else situation.decision],
         }
         yield Case(situation, row)
+
+
+def order_history(cases: Iterable[Case]) -> Iterator[dict[str, str]]:
+    """Each order's states. The last is the refund itself, which a replay must never see."""
+    for case in cases:
+        opened = datetime.fromisoformat(case.row["Created"])
+        states = {"placed": opened - timedelta(days=30), case.situation.order_status: opened - timedelta(days=1)}
+        if case.is_refunded:
+            states["refunded"] = datetime.fromisoformat(case.row["Solved at"])
+        for status, since in states.items():
+            order = {name: case.row[name] for name in ("Order ID", "Amount")}
+            yield order | {"Status": status, "Updated": f"{since:%Y-%m-%d %H:%M}"}
+
+
+def refund_history(cases: Iterable[Case]) -> Iterator[dict[str, str]]:
+    for row in (case.row for case in cases if case.is_refunded):
+        yield {name: row[name] for name in ("Customer", "Order ID", "Amount")} | {"Paid": row["Solved at"]}

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from secondchair.config import CONFIG_NAME
-from secondchair.demo.desk import generate
+from secondchair.demo.desk import generate, order_history, refund_history
 from secondchair.errors import ConfigError
 
-HERE = Path(__file__).parent
+FILES = Path(__file__).parent / "project-files"
 TICKETS_FILE = "exports/generated-tickets.csv"
 
 
@@ -19,8 +19,12 @@ def make_demo(folder: Path) -> Path:
         return config
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ConfigError(f"{folder} is in use. Name a new or empty folder: secondchair demo DIR")
-    _write(folder / TICKETS_FILE, [case.row for case in generate()])
-    config.write_bytes((HERE / CONFIG_NAME).read_bytes())
+    cases = list(generate())
+    _write(folder / TICKETS_FILE, [case.row for case in cases])
+    _write(folder / "history/generated-orders.csv", list(order_history(cases)))
+    _write(folder / "history/generated-refunds.csv", list(refund_history(cases)))
+    for name in ("desk_team.py", "policy.md", CONFIG_NAME):
+        (folder / name).write_bytes((FILES / name).read_bytes())
     return config
 
 

@@ -6,6 +6,7 @@ import hashlib
 import os
 import zlib
 from collections.abc import Iterable
+from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -14,17 +15,26 @@ from secondchair.errors import ConfigError, SecondchairError
 MAX_UNPACKED_BYTES = 2**30
 
 
-def find_files(folder: Path, patterns: Iterable[str]) -> list[Path]:
-    """Pattern by pattern, each in name order."""
+@dataclass(frozen=True)
+class Exports:
+    """Files, by the names that messages give them."""
+
+    tickets: dict[str, Path]
+    histories: dict[str, dict[str, Path]]
+    """For each as_of tool."""
+
+
+def find_files(folder: Path, patterns: Iterable[str], key: str | None = None) -> list[Path]:
+    """Pattern by pattern, each in name order. With the `key` that gives them, each must match something."""
     found: dict[Path, Path] = {}
     for pattern in patterns:
         exact = folder / Path(pattern).expanduser()
         names = glob.glob(str(Path(pattern).expanduser()), root_dir=folder, recursive=True)  # noqa: PTH207
         matches = [exact] if exact.is_file() else [folder / name for name in sorted(names)]
         files = [path for path in matches if path.is_file() and not path.name.startswith("~$")]  # Excel's locks
-        if not files:
+        if key and not files:
             raise ConfigError(
-                f'tickets.files: no file matches "{pattern}" in {folder}. '
+                f'{key}: no file matches "{pattern}" in {folder}. '
                 "Put the export there, or correct the path: it is relative to the config."
             )
         for path in files:

@@ -17,7 +17,7 @@ from secondchair.intake.workbook import is_workbook, workbook_grids
 from secondchair.text import fold
 
 CHUNK_ROWS = 20_000
-ESSENTIAL_KEYS = ("id", "text", "decision")
+ESSENTIAL_KEYS = ("tickets.id", "tickets.text", "tickets.decision")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def read_table(path: Path, name: str, wanted: Mapping[str, str], sheet: str | No
     columns = _name_columns(header)
     _check_columns(header, wanted, f"{name}, line {header_line}")
     essential = {fold(column) for column, key in wanted.items() if key in ESSENTIAL_KEYS}
-    shortest = max((i + 1 for i, column in enumerate(columns) if fold(column) in essential), default=1)
+    shortest = max((i + 1 for i, column in enumerate(columns) if fold(column) in essential), default=2)
     unreadable: list[RowNote] = []
 
     def body() -> Iterator[tuple[int, list[str]]]:
@@ -90,10 +90,10 @@ def _check_columns(header: list[str], wanted: Mapping[str, str], place: str) -> 
     known, repeats = {fold(name) for name in names}, Counter(map(fold, header))
     for column, key in wanted.items():
         if fold(column) not in known:
-            raise ConfigError(f'{place}: there is no column "{column}" (tickets.{key}). {suggest(column, names)}')
+            raise ConfigError(f'{place}: there is no column "{column}" ({key}). {suggest(column, names)}')
         if repeats[fold(column)] > 1:
             raise ConfigError(
-                f'{place}: {repeats[fold(column)]} columns are named "{column}" (tickets.{key}). '
+                f'{place}: {repeats[fold(column)]} columns are named "{column}" ({key}). '
                 "Rename all but the one that you mean."
             )
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 from secondchair.config.policy import Policy
 from secondchair.readiness import evalue
 from secondchair.readiness.criteria import Criterion, Verdict
-from secondchair.readiness.evidence import Counts, Tally
+from secondchair.readiness.evidence import Counts, Tally, rate
 from secondchair.records import ALL
+from secondchair.robustness.score import Robustness
 from secondchair.text import count, percent
 
 if TYPE_CHECKING:
@@ -168,6 +169,18 @@ class Judgement(Judged):
         return pd.DataFrame([s.to_dict() for s in self.slices], columns=list(SLICE_COLUMNS))
 
 
+@dataclass(frozen=True)
+class Stability:
+    """Of the tickets that were run more than once, those that got the same decision each time."""
+
+    stable: int
+    repeated: int
+
+    @property
+    def rate(self) -> float | None:
+        return rate(self.stable, self.repeated)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Readiness(Judgement):
     """The judgement of one version of one team."""
@@ -176,6 +189,8 @@ class Readiness(Judgement):
     version: str
     attempt: int
     policy: Policy
+    robustness: Robustness
+    stability: Stability
     notes: tuple[str, ...]
     """What a reader should know that changes no verdict."""
     fresh: Judgement | None
@@ -191,6 +206,13 @@ class Readiness(Judgement):
         if self.commonest:
             decision, share = self.commonest
             remarks.append(f'Always answering "{decision}" would agree with people on {percent(share)} of tickets.')
+        if repeated := self.stability.repeated:
+            remarks.append(
+                f"It agrees with itself on {percent(self.stability.rate)} of {count(repeated, 'repeated ticket')}; "
+                f"{repeated - self.stability.stable:,} unstable."
+            )
+        if self.robustness.results:
+            remarks.append(self.robustness.headline)
         if self.fresh:
             found = f"{self.fresh.headline} {self.fresh.figures}" if self.fresh.tickets else "none replayed yet."
             remarks.append(f"On fresh tickets alone, which nobody could have tuned this version to: {found}")
@@ -202,6 +224,8 @@ class Readiness(Judgement):
             "version": self.version,
             **super().to_dict(),
             "attempt": self.attempt,
+            "robustness": self.robustness.score,
+            "stability": self.stability.rate,
             "notes": list(self.notes),
             "fresh": self.fresh.to_dict() if self.fresh else None,
         }

@@ -1,8 +1,9 @@
 """The import stage: loads new and changed tickets, all or nothing."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-from secondchair.intake.files import checksum, find_files, shown_name
+from secondchair.intake.files import Exports, checksum, find_files, shown_name
 from secondchair.intake.report import ImportReport
 from secondchair.stages.workspace import Workspace
 from secondchair.text import digest
@@ -23,10 +24,17 @@ def unchanged_import(workspace: Workspace) -> ImportReport | None:
     return _unchanged(workspace, _exports(workspace)[1])
 
 
-def _exports(workspace: Workspace) -> tuple[dict[str, Path], str]:
-    paths = find_files(workspace.folder, workspace.config.tickets.files)
-    files = {shown_name(path, workspace.folder): path for path in paths}
-    return files, digest([workspace.mapping(), [(name, checksum(path)) for name, path in files.items()]])
+def _exports(workspace: Workspace) -> tuple[Exports, str]:
+    folder, tools = workspace.folder, workspace.history_tools
+
+    def named(patterns: Iterable[str], key: str) -> dict[str, Path]:
+        return {shown_name(path, folder): path for path in find_files(folder, patterns, key)}
+
+    tickets = named(workspace.config.tickets.files, "tickets.files")
+    histories = {name: named([tool.file], f"tools.{name}.file") for name, tool in tools.items()}
+    contents = [(name, checksum(path)) for files in (tickets, *histories.values()) for name, path in files.items()]
+    settings = [workspace.mapping(), {name: tool.model_dump(exclude_defaults=True) for name, tool in tools.items()}]
+    return Exports(tickets, histories), digest([settings, contents])
 
 
 def _unchanged(workspace: Workspace, fingerprint: str) -> ImportReport | None:

@@ -8,24 +8,29 @@ import pandas as pd
 
 from secondchair.config.decisions import Decisions
 from secondchair.config.tickets import TicketSettings
+from secondchair.config.tools import AsOfTool
 from secondchair.errors import SecondchairError
+from secondchair.intake.files import Exports
+from secondchair.intake.history import map_history, wanted_columns
 from secondchair.intake.mapping import map_rows
 from secondchair.intake.report import ImportReport, RowNote
 from secondchair.intake.sorting import find_decisions, merge_segments, sort_rows
 from secondchair.intake.table import Table, read_table
 from secondchair.stages.workspace import Workspace
 from secondchair.text import digest, fold
-from secondchair.warehouse import imports
+from secondchair.warehouse import histories, imports
 from secondchair.warehouse.connection import Connection
 
 EXAMPLES = 5
 
 
-def load(workspace: Workspace, files: dict[str, Path], fingerprint: str) -> ImportReport:
+def load(workspace: Workspace, exports: Exports, fingerprint: str) -> ImportReport:
     settings, mapping = workspace.config.tickets, digest(workspace.mapping())
-    rows, unreadable = _read(files, settings)
+    rows, unreadable = _read(exports.tickets, settings)
     total = len(rows) + len(unreadable)
+    tables = {name: _history(name, tool, exports, settings) for name, tool in workspace.history_tools.items()}
     with workspace.transaction() as db:
+        histories.replace_all(db, tables)
         if not workspace.decisions(db):
             imports.pin_decisions(db, settings.decision, find_decisions(rows, settings.decision))
         decisions = workspace.decisions(db)
@@ -63,6 +68,11 @@ def _read(files: dict[str, Path], settings: TicketSettings) -> tuple[pd.DataFram
         frames.append(map_rows(table, settings))
         unreadable += table.unreadable
     return pd.concat(frames, ignore_index=True), unreadable
+
+
+def _history(name: str, tool: AsOfTool, exports: Exports, settings: TicketSettings) -> pd.DataFrame:
+    tables = (read_table(path, file, wanted_columns(name, tool)) for file, path in exports.histories[name].items())
+    return pd.concat([map_history(table, tool, settings) for table in tables], ignore_index=True)
 
 
 def _refuse_if_mostly_bad(rejected: list[RowNote], rows: int) -> None:

@@ -1,23 +1,22 @@
-"""The plan and replay stages: what is pending goes through the team, and is committed as it comes back."""
+"""The replay stage: what is pending goes through the team, and is committed as it comes back."""
 
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from itertools import count
 
 from filelock import FileLock, Timeout
 
-from secondchair.agents.worker import Assignment
-from secondchair.blueprint import Blueprint
-from secondchair.errors import SecondchairError
-from secondchair.records import Replay, Ticket
-from secondchair.stages.dispatch import dispatch, share_slots
+from secondchair.agents.worker import Job
+from secondchair.errors import ConfigError
+from secondchair.stages.checking import Checked
 from secondchair.stages.listener import Listener
-from secondchair.stages.scoring import what_changed
+from secondchair.stages.running import Runner
 from secondchair.stages.workspace import Workspace
-from secondchair.warehouse import replays, versions
-from secondchair.warehouse.connection import Connection
+from secondchair.warehouse import replays
+from secondchair.warehouse.replays import Finished, Wanted
 from secondchair.warehouse.versions import Version
 
 PAGE = 2000
@@ -28,35 +27,21 @@ COMMIT_SECONDS = 1.0
 class Request:
     """What the user asked of a backtest."""
 
-    team: str | None = None
     limit: int | None = None
+    repeats: int = 1
     workers: int | None = None
 
-
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    blueprint: Blueprint
-    version: Version
-    keys: list[int]
+    def __post_init__(self) -> None:
+        for name in ("limit", "repeats", "workers"):
+            if getattr(self, name) is not None and getattr(self, name) < 1:
+                raise ConfigError(f"{name} must be 1 or more.")
 
 
-def make_plan(workspace: Workspace, db: Connection, request: Request, listener: Listener) -> Plan:
-    blueprint, version = workspace.team(db, request.team)
-    if not blueprint.decisions.proposable or not replays.any_tickets(db):
-        raise SecondchairError("There is no decided ticket to replay. Check tickets.decision, and the export.")
-    if changed := what_changed(db, version):
-        listener.note(changed)
-    if not version.stored:
-        versions.store(db, version)
-    keys = replays.pending_keys(db, version, request.limit)
-
-    return Plan(blueprint=blueprint, version=version, keys=keys)
-
-
-def has_pending(workspace: Workspace, team: str | None) -> bool:
+def has_pending(workspace: Workspace, team: str | None, request: Request) -> bool:
+    """True, too, where only building the team could tell."""
     with workspace.transaction() as db:
-        _, version = workspace.team(db, team)
-        return not version.stored or bool(replays.pending_keys(db, version, 1))
+        blueprint, version = workspace.team(db, team)
+        return bool(blueprint.entry_points or not version.stored or replays.wanted(db, version, 1, request.repeats))
 
 
 @contextmanager
@@ -74,30 +59,29 @@ def only_backtest(workspace: Workspace, listener: Listener) -> Iterator[None]:
         lock.release()
 
 
-def replay(workspace: Workspace, plan: Plan, workers: int | None, listener: Listener, flow_run: str | None) -> None:
+def replay(workspace: Workspace, checked: Checked, request: Request, listener: Listener, flow_run: str | None) -> None:
+    version = checked.version
     with workspace.transaction() as db:
-        run_id = replays.start_run(db, plan.version, len(plan.keys), flow_run)
-        precedents = versions.precedents(db, plan.version) if plan.keys else []
-    keys: dict[str, int] = {}
+        plan = replays.wanted(db, version, request.limit, request.repeats)
+        run_id = replays.start_run(db, version, len(plan), flow_run)
+    sent: dict[int, tuple[Wanted, str]] = {}
 
-    def tickets() -> Iterator[Ticket]:
-        for start in range(0, len(plan.keys), PAGE):
+    def jobs() -> Iterator[Job]:
+        numbers = count()
+        for start in range(0, len(plan), PAGE):
             with workspace.transaction() as db:
-                page = replays.tickets(db, plan.keys[start : start + PAGE])
-            for key, ticket in page.items():
-                keys[ticket.id] = key
-                yield ticket
+                tickets = replays.tickets(db, [wanted.key for wanted in plan[start : start + PAGE]])
+            for wanted in plan[start : start + PAGE]:
+                if ticket := tickets.get(wanted.key):  # an import may have changed it since
+                    sent[number := next(numbers)] = wanted, ticket.id
+                    yield Job(number, ticket)
 
-    assignment = Assignment(blueprint=plan.blueprint, precedents=precedents)
-    slots, done = share_slots(assignment, len(plan.keys), workers), 0
     with (
-        closing(_Committer(workspace, plan.version, run_id)) as committer,
-        closing(dispatch(assignment, tickets(), slots)) as stream,
+        closing(_Committer(workspace, version, run_id)) as committer,
+        closing(Runner(workspace, checked, listener, request.workers).stream(jobs(), len(plan))) as stream,
     ):
         for finished in stream:
-            committer.add([(keys.pop(replay.ticket_id), replay) for replay in finished])
-            if finished:
-                listener.replayed(done := done + len(finished), len(plan.keys))
+            committer.add([Finished(*sent.pop(number), replay) for number, replay in finished.items()])
     with workspace.transaction() as db:
         replays.finish_run(db, run_id)
 
@@ -109,10 +93,10 @@ class _Committer:
         self._workspace, self._version, self._run_id = workspace, version, run_id
         self._thread = ThreadPoolExecutor(1)
         self._writing: Future[None] | None = None
-        self._held: list[tuple[int, Replay]] = []
+        self._held: list[Finished] = []
         self._due = 0.0
 
-    def add(self, finished: list[tuple[int, Replay]]) -> None:
+    def add(self, finished: list[Finished]) -> None:
         self._held += finished
         if self._held and time.monotonic() >= self._due:
             self._commit()
@@ -130,6 +114,6 @@ class _Committer:
             self._writing, self._held = self._thread.submit(self._write, self._held), []
         self._due = time.monotonic() + COMMIT_SECONDS
 
-    def _write(self, finished: list[tuple[int, Replay]]) -> None:
+    def _write(self, finished: list[Finished]) -> None:
         with self._workspace.transaction() as db:
             replays.store(db, self._version, self._run_id, finished)

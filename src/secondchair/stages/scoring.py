@@ -2,19 +2,27 @@
 
 from collections.abc import Iterator
 
-from secondchair.blueprint.blueprint import changes
+from secondchair.blueprint import Blueprint
+from secondchair.blueprint.recipe import changes
 from secondchair.config.decisions import Decisions
 from secondchair.config.policy import CriticalPair, Policy
-from secondchair.errors import ConfigError, suggest
+from secondchair.config.teams import HttpTeam
+from secondchair.config.tools import ReadTool
 from secondchair.readiness.evidence import Counts
-from secondchair.readiness.result import Readiness
+from secondchair.readiness.result import Readiness, Stability
 from secondchair.readiness.verdict import Rules, judge
+from secondchair.robustness.score import Robustness
 from secondchair.stages.workspace import Workspace
 from secondchair.text import count, digest
-from secondchair.warehouse import imports, versions
+from secondchair.warehouse import imports, trials, versions
 from secondchair.warehouse.connection import Connection
-from secondchair.warehouse.evidence import Scored, commonest_error
+from secondchair.warehouse.evidence import Scored, commonest_error, stability
 from secondchair.warehouse.versions import Version
+
+
+def readiness_of(workspace: Workspace, team: str | None) -> Readiness:
+    with workspace.transaction() as db:
+        return score(workspace, db, team)
 
 
 def score(workspace: Workspace, db: Connection, team: str | None) -> Readiness:
@@ -33,31 +41,30 @@ def score(workspace: Workspace, db: Connection, team: str | None) -> Readiness:
         version=version.id,
         attempt=attempt.number,
         policy=policy,
-        notes=tuple(_notes(workspace, db, version, counts)),
+        notes=(*_notes(workspace, db, version, counts), *_caveats(blueprint)),
+        robustness=Robustness(trials.results(db, version), policy.min_robustness),
+        stability=Stability(*stability(db, version)),
         fresh=judge(scored.evidence(only_fresh=True), rules) if attempt.number > 1 and counts.tickets else None,
     )
 
 
 def what_changed(db: Connection, version: Version) -> str | None:
-    previous = versions.previous_recipe(db, version)
+    previous = versions.previously_made_of(db, version)
     if previous is None:
         return None
+    changed = changes(previous, versions.made_of(version.recipe, version.late_files))
+    if not version.files:  # a team of the user's code that has not been built yet: its files are not known
+        changed = [name for name in changed if not name.startswith(("the file", "the model clients"))] or changed
     return (
-        f"Changed since {version.team} last ran: {', '.join(changes(previous, version.recipe))}. "
+        f"Changed since {version.team} last ran: {', '.join(changed)}. "
         f"That makes it version {version.id}, whose outcomes are kept apart."
     )
-
-
-def find_decision(spelling: str, decisions: Decisions, place: str) -> str:
-    if (name := decisions.find(spelling)) is None:
-        raise ConfigError(f'{place}: "{spelling}" is not a known decision. {suggest(spelling, decisions)}')
-    return name
 
 
 def _with_listed_decisions(policy: Policy, decisions: Decisions) -> Policy:
     """A misspelt critical pair would never match, and so let a slice through."""
     pairs = tuple(
-        CriticalPair(**{side: find_decision(name, decisions, "policy.critical") for side, name in pair})
+        CriticalPair(**{side: decisions.require(name, "policy.critical") for side, name in pair})
         for pair in (policy.critical if decisions else ())
     )
     return policy.model_copy(update={"critical": pairs})
@@ -75,3 +82,13 @@ def _notes(workspace: Workspace, db: Connection, version: Version, counts: Count
             yield f"{count(set_aside, 'ticket')} from earlier exports no longer fit the config, and are left out."
         if last.mapping != digest(workspace.mapping()):
             yield "The column or decision settings have changed since the last import. Run `import` to apply them."
+
+
+def _caveats(blueprint: Blueprint) -> Iterator[str]:
+    """What the team could know or do that a replay cannot vouch for."""
+    if live := [name for name, tool in blueprint.tools.items() if isinstance(tool, ReadTool)]:
+        yield f"These read tools saw today's data, not what was known when a ticket arrived: {', '.join(live)}."
+    if isinstance(blueprint.team, HttpTeam):
+        yield "This team is a service. That it acted on nothing, and had no hindsight, rests on its config alone."
+    if blueprint.tickets.accept_leaks:
+        yield f"The team sees columns that may give the decision away: {', '.join(blueprint.tickets.accept_leaks)}."

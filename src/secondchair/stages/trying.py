@@ -1,15 +1,13 @@
 """A few tickets through a team, to look at. Nothing is stored."""
 
-from contextlib import closing
 from dataclasses import dataclass
 
-from secondchair.agents.worker import Assignment
 from secondchair.records import Replay, Ticket
-from secondchair.stages.dispatch import dispatch, share_slots
+from secondchair.stages.checking import check
 from secondchair.stages.listener import Listener
-from secondchair.stages.replaying import Request, make_plan
+from secondchair.stages.running import Runner
 from secondchair.stages.workspace import Workspace
-from secondchair.warehouse import replays, versions
+from secondchair.warehouse import replays
 
 
 @dataclass(frozen=True)
@@ -20,14 +18,9 @@ class Tried:
 
 
 def try_tickets(workspace: Workspace, team: str | None, number: int) -> list[Tried]:
+    listener = Listener()
+    checked = check(workspace, team, listener.note, pin=False)
     with workspace.transaction() as db:
-        plan = make_plan(workspace, db, Request(team=team, limit=0), Listener())
-        keys = replays.first_keys(db, plan.version, number)
-        tickets, human = list(replays.tickets(db, keys).values()), replays.human_decisions(db, keys)
-        assignment = Assignment(blueprint=plan.blueprint, precedents=versions.precedents(db, plan.version))
-        db.rollback()  # a try pins no version
-        db.begin()
-    slots = share_slots(assignment, len(tickets), 1)
-    with closing(dispatch(assignment, iter(tickets), slots)) as stream:
-        done = {replay.ticket_id: replay for finished in stream for replay in finished}
-    return [Tried(ticket, human[ticket.id], done[ticket.id]) for ticket in tickets]
+        cases = replays.sample(db, number, but=[precedent.ticket.id for precedent in checked.assignment.precedents])
+    done = Runner(workspace, checked, listener, workers=1).all([case.ticket for case in cases])
+    return [Tried(case.ticket, case.decision, replay) for case, replay in zip(cases, done, strict=True)]

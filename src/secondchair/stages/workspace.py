@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Self
 
 from secondchair.blueprint import Blueprint
+from secondchair.blueprint.recipe import Findings, file_hash, recipe
 from secondchair.config import CONFIG_NAME, Config, load_config
 from secondchair.config.decisions import Decisions
 from secondchair.config.tickets import DecisionSettings
+from secondchair.config.tools import AsOfTool
 from secondchair.errors import SecondchairError
+from secondchair.text import digest
 from secondchair.warehouse import imports, versions
 from secondchair.warehouse.connection import Connection, Warehouse
 from secondchair.warehouse.versions import Version
@@ -52,9 +55,17 @@ class Workspace:
         return Decisions(self.config.decisions or dict.fromkeys(found, DecisionSettings()))
 
     def team(self, db: Connection, name: str | None) -> tuple[Blueprint, Version]:
-        """The team as the config now has it."""
-        blueprint = Blueprint.of(self.config, self.config.team_name(name), self.decisions(db))
-        return blueprint, versions.identify(db, blueprint.name, blueprint.recipe(), blueprint.learn_from)
+        """The team as the config and its files now have it."""
+        blueprint = Blueprint.of(self.config, self.folder, self.config.team_name(name), self.decisions(db))
+        findings = Findings(**versions.findings(db, digest(recipe(blueprint))))
+        made = recipe(blueprint, findings)
+        files = {path: made[f"the file {name}"] for name, path in findings.files.items()}
+        draft = Version(id="", team=blueprint.name, recipe=made, learn_from=blueprint.learn_from, files=files)
+        return blueprint, versions.identify(db, draft, lambda path: file_hash(self.folder / path))
+
+    @property
+    def history_tools(self) -> dict[str, AsOfTool]:
+        return {name: tool for name, tool in self.config.tools.items() if isinstance(tool, AsOfTool)}
 
     def mapping(self) -> dict[str, object]:
         """The settings that turn a row into a ticket."""

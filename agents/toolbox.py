@@ -1,0 +1,126 @@
+"""The first wall. Every tool call passes through here, and only a declared read tool ever runs."""
+
+import asyncio
+import json
+import time
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from secondchair.agents import internals
+from secondchair.agents.faults import describe, is_kernel_refusal
+from secondchair.agents.trace import CURRENT
+from secondchair.agents.wall.access import ACCESS, Access, granted, refuse
+from secondchair.config.tools import ActionTool, AsOfTool, Lookup, ReadTool, ToolSettings, address
+from secondchair.records import Status
+
+NOTHING_FOUND = "Nothing was found."
+Record = dict[str, Any]
+
+
+def declaration(names: list[str]) -> str:
+    """The lines to add for undeclared tools."""
+    tables = "".join(
+        f'\n[tools.{name if name.isidentifier() else json.dumps(name)}]\nmode = "action"\n' for name in names
+    )
+    return (
+        f"Add to secondchair.toml:\n{tables}\n"
+        '"action" never runs. For a lookup, use "as_of" (answered from history) or "read" (runs).'
+    )
+
+
+class Toolbox:
+    def __init__(self, tools: Mapping[str, ToolSettings], histories: Mapping[str, Any]) -> None:
+        self.tools, self._histories = tools, histories
+
+    async def call(self, name: str, arguments: Mapping[str, Any], run: Callable[[], Awaitable[Any]]) -> Any:
+        if ACCESS.get().tool == name:  # the same call, seen again one layer down
+            return await run()
+        with self._recording(name, arguments) as (tool, record):
+            if isinstance(tool, ReadTool):
+                return _found(record, await asyncio.wait_for(run(), tool.timeout_seconds))
+            return self._stand_in(name, tool, record)
+
+    def call_now(self, name: str, arguments: Mapping[str, Any], run: Callable[[], Any]) -> Any:
+        """For a plain function that the team calls directly."""
+        if ACCESS.get().tool == name:
+            return run()
+        with self._recording(name, arguments) as (tool, record):
+            return _found(record, run()) if isinstance(tool, ReadTool) else self._stand_in(name, tool, record)
+
+    def for_model(self, name: str, value: Any, render: Callable[[Any], str]) -> str:
+        """`render` is the tool's own way, which knows only the tool's own results."""
+        tool = self.tools.get(name)
+        if tool is None:
+            return render(value)
+        text = render(value) if isinstance(tool, ReadTool) else NOTHING_FOUND if value is None else as_text(value)
+        if len(text) <= tool.max_characters:
+            return text
+        mark = f"… [cut from {len(text):,} characters]"
+        return text[: tool.max_characters - len(mark)] + mark
+
+    @contextmanager
+    def _recording(self, name: str, arguments: Mapping[str, Any]) -> Iterator[tuple[ToolSettings, Record]]:
+        trace, tool = CURRENT.get(None), self.tools.get(name)
+        if tool is None:
+            raise refuse(f"The team called the undeclared tool {name}, which was not run. {declaration([name])}")
+        if trace is None:
+            raise refuse(f"The team called its tool {name} with no ticket. Call it only while deciding one.")
+        record: Record = {"speaker": internals.speaker(), "tool": name, "mode": tool.mode}
+        record |= {"arguments": json.loads(as_text(dict(arguments))), "status": Status.FAILED, "result": None}
+        trace.tools.append(record)
+        hosts = frozenset(map(address, tool.hosts if isinstance(tool, Lookup) else ()))
+        started = time.monotonic()
+        try:
+            with granted(Access(tool=name, hosts=hosts)):
+                yield tool, record
+        except Exception as error:
+            record["result"] = describe(error)
+            if is_kernel_refusal(error) and trace.ending is None:
+                refuse(f'The read tool {name} was stopped by the kernel ({describe(error)}). Is it an "action"?')
+            raise
+        finally:
+            record["seconds"] = round(time.monotonic() - started, 4)
+            said = f"{name}({as_text(record['arguments'])}) → {record['status']}"
+            shown = self.for_model(name, record["result"] or "", str)
+            trace.say(record["speaker"], "action" if tool.mode == "action" else "tool", f"{said}: {shown}".rstrip(": "))
+
+    def _stand_in(self, name: str, tool: ActionTool | AsOfTool, record: Record) -> Any:
+        if isinstance(tool, ActionTool):
+            record |= {"status": Status.NOT_RUN, "result": as_text(tool.reply)}
+            return json.loads(json.dumps(tool.reply))  # a copy, since the team may change it
+        from secondchair.agents.history import as_of
+
+        opened_at, argument = CURRENT.get().ticket.opened_at, tool.argument or tool.key
+        if opened_at is None:
+            raise LookupError("The ticket has no opened_at, so what was known then cannot be told.")
+        given = {_plain(key): value for key, value in record["arguments"].items()}
+        if given.get(_plain(argument)) is None:
+            raise LookupError(f'It was called with no "{argument}". Name its argument in tools.{name}.argument.')
+        key = str(given[_plain(argument)]).strip()
+        return _found(record, as_of(self._histories[name], key, opened_at, many=tool.many), none=Status.NOT_FOUND)
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_fields)
+    except (TypeError, ValueError, RecursionError):
+        return json.dumps({str(k): str(v) for k, v in value.items()} if isinstance(value, dict) else str(value))
+
+
+def _fields(value: Any) -> Any:
+    return value.model_dump(mode="json") if hasattr(value, "model_dump") else str(value)
+
+
+def _found(record: Record, value: Any, none: Status = Status.NULL) -> Any:
+    is_empty = isinstance(value, str | list | tuple | dict | set) and not value
+    record["status"] = none if value is None else Status.NOT_FOUND if is_empty else Status.FOUND
+    record["result"] = None if value is None else as_text(value)
+    return value
+
+
+def _plain(name: str) -> str:
+    """So that the column "Order ID" meets the argument order_id."""
+    return "".join(filter(str.isalnum, name.casefold()))

@@ -1,0 +1,64 @@
+"""Runs a stage as a Prefect task, without telling Prefect anything about a ticket."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+
+from secondchair.stages.listener import Listener
+from secondchair.stages.workspace import Workspace
+
+T = TypeVar("T")
+
+
+class StageFailed(Exception):
+    """All that Prefect is told of a failure: it stores messages, and ours may quote a ticket."""
+
+
+@dataclass
+class Caller:
+    """What passes between a flow and a caller in the same process, unseen by Prefect."""
+
+    workspace: Workspace
+    listener: Listener = field(default_factory=Listener)
+    failure: Exception | None = None
+    result: Any = None
+
+    @classmethod
+    def of_this_run(cls, config: str) -> "Caller":
+        """A flow that a Prefect worker started has no caller but the config."""
+        return _CALLER.get(None) or cls(Workspace.load(config))
+
+    def run(self, flow: Callable[..., object], **parameters: Any) -> Any:
+        """Runs a flow and returns its result, or raises what really went wrong."""
+        entry = _CALLER.set(self)
+        try:
+            flow(str(self.workspace.config_path), **parameters)
+        except StageFailed as failed:
+            raise self.failure or failed from None
+        finally:
+            _CALLER.reset(entry)
+        return self.result
+
+    def stage(self, name: str, label: str, work: Callable[[], T]) -> T:
+        """The result is handed over beside Prefect, which would otherwise walk through every ticket in it."""
+        results: list[T] = []
+
+        @task(name=name, cache_policy=NO_CACHE, persist_result=False)
+        def stage() -> None:
+            try:
+                results.append(work())
+            except Exception as error:
+                self.failure = error
+            if not results:
+                raise StageFailed(f"{name} failed with {type(self.failure).__name__}; the command's output says why.")
+
+        self.listener.working(label)
+        stage()
+        return results[0]
+
+
+_CALLER: ContextVar[Caller] = ContextVar("caller")

@@ -1,0 +1,77 @@
+"""[tools.NAME]: what each tool is, and so what becomes of a call to it."""
+
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, JsonValue
+
+from secondchair.config.section import Name, Names, Section
+
+Address = tuple[str, int | None]
+"""A host, and its port if only one is meant."""
+
+
+def address(place: str) -> Address:
+    """Of a URL, a host, a host:port, or a Unix socket's path."""
+    if place.startswith("/"):
+        return place, None
+    parts = urlsplit(place if "://" in place else f"//{place}")
+    if not parts.hostname or "*" in parts.hostname or "@" in parts.netloc or parts.query:
+        raise ValueError('must be a host, such as "orders.example.com" or "db.example.com:5432".')
+    return parts.hostname, parts.port or {"http": 80, "https": 443}.get(parts.scheme)
+
+
+def _is_address(place: str) -> str:
+    address(place)
+    return place
+
+
+def is_import_path(path: str) -> str:
+    module, _, name = path.partition(":")
+    if not all(part.isidentifier() for part in (*module.split("."), *name.split("."))) or module.endswith(".py"):
+        raise ValueError('must name a module and something in it, such as "support.team:build".')
+    return path
+
+
+ImportPath = Annotated[Name, AfterValidator(is_import_path)]
+
+
+class Tool(Section):
+    function: ImportPath | None = None
+    """Its Python function: for a team from the config, or one that calls the function directly."""
+    description: str = ""
+    max_characters: int = Field(default=8000, ge=200)
+    """A longer result is cut for the model."""
+
+
+class ActionTool(Tool):
+    mode: Literal["action"]
+    reply: JsonValue = "Done."
+    arguments: dict[Name, Literal["string", "number", "integer", "boolean"]] = Field(default_factory=dict)
+    decision: Name | None = None
+    decision_argument: Name | None = None
+
+
+class Lookup(Tool):
+    required: bool = False
+    hosts: tuple[Annotated[Name, AfterValidator(_is_address)], ...] = ()
+    timeout_seconds: float = Field(default=30, gt=0)
+
+
+class ReadTool(Lookup):
+    mode: Literal["read"]
+
+
+class AsOfTool(Lookup):
+    mode: Literal["as_of"]
+    file: Name
+    key: Name
+    argument: Name | None = None
+    """The tool's argument, where it is not named like the key's column."""
+    valid_from: Name
+    valid_to: Name | None = None
+    columns: Names = ()
+    many: bool = False
+
+
+ToolSettings = Annotated[ActionTool | ReadTool | AsOfTool, Field(discriminator="mode")]
