@@ -16,9 +16,9 @@ from secondchair.agents.wall.access import STRAYS, Access, granted
 from secondchair.agents.wall.raising import raise_wall
 from secondchair.agents.worker import Assignment, Job, Returns
 from secondchair.blueprint.recipe import Findings
-from secondchair.config.tools import ReadTool, address
+from secondchair.config.tools import AsOfTool, ReadTool, address
 from secondchair.errors import ConfigError
-from secondchair.records import Failure
+from secondchair.records import Failure, Proposal, Replay
 from secondchair.redaction import Redactor
 
 LONGEST_EXCHANGE_SECONDS = 0.1
@@ -58,7 +58,7 @@ class Host:
         for job in jobs:
             self._waiting.put_nowait(job)
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._hungry.wait(), LONGEST_EXCHANGE_SECONDS)
+            await asyncio.wait_for(self._hungry.wait(), LONGEST_EXCHANGE_SECONDS / (10 if self._assignment.live else 1))
         self._hungry.clear()
         for task in self._tasks:
             if task.done():
@@ -87,7 +87,9 @@ class Host:
             network.anywhere = frozenset(
                 address(host)
                 for name, tool in blueprint.tools.items()
-                if isinstance(tool, ReadTool) and not tool.function and name not in seen
+                if isinstance(tool, ReadTool | AsOfTool if self._assignment.live else ReadTool)
+                and not tool.function
+                and name not in seen
                 for host in tool.hosts
             )
         return decide
@@ -99,6 +101,11 @@ class Host:
             try:
                 replay = await replayer.replay(job.ticket)
             except Halt as halt:
+                if self._assignment.live:
+                    self._returns.replays[job.number] = Replay(
+                        proposal=Proposal(reason=Failure.PROVIDER, rationale=str(halt))
+                    )
+                    continue
                 self._returns.halt = str(halt)
                 self._hungry.set()
                 return

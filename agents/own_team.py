@@ -62,10 +62,10 @@ class OwnTeam:
     async def inspect(self) -> None:
         """Builds it twice, with no ticket, and refuses what cannot be replayed safely."""
         try:
-            self.parts, again = find_parts(await self._build()), find_parts(await self._build())
+            self.parts, again = await self.build_parts(), await self.build_parts()
             if self.parts.shares_state_with(again):
                 self._reloaded = self._sources.own_modules() or [self._settings.factory.partition(":")[0]]
-                again = find_parts(await self._build())
+                again = await self.build_parts()
         except ConfigError:
             raise
         except (Exception, SystemExit) as error:
@@ -74,6 +74,9 @@ class OwnTeam:
             raise ConfigError(f"{self._key} returns the same agents each time. Create them inside the factory.")
         self._check(self.parts)
         self.facts = {name: fact for name, fact in self.parts.facts().items() if again.facts().get(name) == fact}
+
+    async def build_parts(self) -> Parts:
+        return find_parts(await self._build())
 
     async def __call__(self, trace: Trace, token: CancellationToken) -> Proposal:
         built = await self._build()

@@ -69,6 +69,7 @@ class Replayer:
             completion_tokens=trace.tokens("completion"),
             seconds=seconds,
             stop_reason=self._storable(trace.stop_reason),
+            speakers=self._storable(json.dumps(trace.by_speaker())),
             model=self._storable(", ".join(map(str, models))) or None,
         )
 

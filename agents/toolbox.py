@@ -30,14 +30,15 @@ def declaration(names: list[str]) -> str:
 
 
 class Toolbox:
-    def __init__(self, tools: Mapping[str, ToolSettings], histories: Mapping[str, Any]) -> None:
+    def __init__(self, tools: Mapping[str, ToolSettings], histories: Mapping[str, Any], *, live: bool = False) -> None:
+        self._runs = Lookup if live else ReadTool
         self.tools, self._histories = tools, histories
 
     async def call(self, name: str, arguments: Mapping[str, Any], run: Callable[[], Awaitable[Any]]) -> Any:
         if ACCESS.get().tool == name:  # the same call, seen again one layer down
             return await run()
         with self._recording(name, arguments) as (tool, record):
-            if isinstance(tool, ReadTool):
+            if isinstance(tool, Lookup) and isinstance(tool, self._runs):
                 return _found(record, await asyncio.wait_for(run(), tool.timeout_seconds))
             return self._stand_in(name, tool, record)
 
@@ -46,7 +47,7 @@ class Toolbox:
         if ACCESS.get().tool == name:
             return run()
         with self._recording(name, arguments) as (tool, record):
-            return _found(record, run()) if isinstance(tool, ReadTool) else self._stand_in(name, tool, record)
+            return _found(record, run()) if isinstance(tool, self._runs) else self._stand_in(name, tool, record)
 
     def for_model(self, name: str, value: Any, render: Callable[[Any], str]) -> str:
         """`render` is the tool's own way, which knows only the tool's own results."""
@@ -85,12 +86,13 @@ class Toolbox:
             shown = self.for_model(name, record["result"] or "", str)
             trace.say(record["speaker"], "action" if tool.mode == "action" else "tool", f"{said}: {shown}".rstrip(": "))
 
-    def _stand_in(self, name: str, tool: ActionTool | AsOfTool, record: Record) -> Any:
+    def _stand_in(self, name: str, tool: ToolSettings, record: Record) -> Any:
         if isinstance(tool, ActionTool):
             record |= {"status": Status.NOT_RUN, "result": as_text(tool.reply)}
             return json.loads(json.dumps(tool.reply))  # a copy, since the team may change it
         from secondchair.agents.history import as_of
 
+        assert isinstance(tool, AsOfTool)
         opened_at, argument = CURRENT.get().ticket.opened_at, tool.argument or tool.key
         if opened_at is None:
             raise LookupError("The ticket has no opened_at, so what was known then cannot be told.")

@@ -4,9 +4,19 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-from secondchair.records import Proposal, Reason, Ticket
+from secondchair.records import Proposal, Reason, Status, Ticket
 
 TICKET_SOURCE = "user"
+TOTALS = (
+    "turns",
+    "model_calls",
+    "prompt_tokens",
+    "completion_tokens",
+    "seconds",
+    "tool_calls",
+    "tool_failures",
+    "role_drifts",
+)
 
 
 class Halt(Exception):
@@ -52,6 +62,22 @@ class Trace:
 
     def tokens(self, kind: str) -> int:
         return sum(call[f"{kind}_tokens"] for call in self.calls)
+
+    def by_speaker(self) -> list[dict[str, Any]]:
+        totals: dict[str, dict[str, Any]] = {}
+
+        def add(speaker: str, **amounts: float | None) -> None:
+            own = totals.setdefault(speaker, {"speaker": speaker, "cost": None, **dict.fromkeys(TOTALS, 0)})
+            own.update({name: (own[name] or 0) + amount for name, amount in amounts.items() if amount is not None})
+
+        for turn in self.transcript:
+            add(turn["speaker"], turns=turn["kind"] == "message", role_drifts=turn["kind"] == "role_drift")
+        for call in self.calls:
+            spent = {name: call.get(name) for name in ("prompt_tokens", "completion_tokens", "seconds", "cost")}
+            add(call["speaker"], model_calls=1, **spent)
+        for call in self.tools:
+            add(call["speaker"], tool_calls=1, tool_failures=call["status"] is Status.FAILED)
+        return list(totals.values())
 
 
 CURRENT: ContextVar[Trace] = ContextVar("trace")

@@ -47,6 +47,8 @@ class Assignment:
     hidden: Sequence[Path] = ()
     """Files and folders that hold human decisions."""
     history_files: Sequence[Path] = ()
+    live: bool = False
+    """For production: lookups really run, and a dead endpoint fails tickets without halting."""
     slots: int = 1
     """How many tickets it runs at once."""
 

@@ -13,8 +13,10 @@ from urllib.parse import urlsplit
 
 from secondchair.errors import SecondchairError
 
+PASSWORD_VARIABLE = "PREFECT_SERVER_API_AUTH_STRING"
 CLIENT_SETTINGS: dict[Any, Any] = {
     "logging.to_api.enabled": False,
+    "logging.level": "CRITICAL",
     "results.persist_by_default": False,
 }
 
@@ -24,24 +26,31 @@ def has_own_server() -> bool:
 
 
 @contextmanager
-def prefect_server(state: Path) -> Iterator[None]:
-    """The server that PREFECT_API_URL names, or else a temporary one."""
+def prefect_server(state: Path, *, scheduling_port: int | None = None) -> Iterator[str]:
+    """The server that PREFECT_API_URL names, or else one of our own. Yields a sentence about it.
+
+    Ours is a temporary one, or with `scheduling_port` (0 for any) a full one, with the scheduler and the UI.
+    """
     if has_own_server():
         host = urlsplit(os.environ["PREFECT_API_URL"]).netloc.rpartition("@")[2]
         with _client({}, f"The Prefect server at {host} does not answer. Start it, or unset PREFECT_API_URL."):
-            yield
+            yield f"Using the Prefect server at {host}."
         return
-    password, log = f"secondchair:{secrets.token_hex(16)}", state / "prefect.log"
+    password, log = os.environ.get(PASSWORD_VARIABLE) or f"secondchair:{secrets.token_hex(16)}", state / "prefect.log"
     environment = {
         "PREFECT_HOME": str(state / "prefect"),
         **os.environ,
-        "PREFECT_SERVER_API_AUTH_STRING": password,
+        PASSWORD_VARIABLE: password,
         "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": "",
-        "PREFECT_SERVER_UI_ENABLED": "false",
+        "PREFECT_SERVER_UI_ENABLED": str(scheduling_port is not None),
+        "PREFECT_SERVER_UI_API_URL": "/api",
+        "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(state / "prefect" / "ui"),
         "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
         "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
     }
     command = [sys.executable, "-P", "-m", "secondchair.flows.server"]
+    command += [] if scheduling_port is None else [str(scheduling_port)]
     with (
         log.open("w") as errors,
         subprocess.Popen(
@@ -55,13 +64,11 @@ def prefect_server(state: Path) -> Iterator[None]:
         ) as server,
     ):
         assert server.stdout is not None
-        settings = {
-            "api.url": f"http://127.0.0.1:{server.stdout.readline().decode().strip() or 0}/api",
-            "api.auth_string": password,
-            "api.key": None,
-        }
-        with _client(settings, f"Prefect's temporary server did not start. {log} says why."):
-            yield
+        if not (port := server.stdout.readline().decode().strip()):
+            raise SecondchairError(f"Prefect's server did not start. Is its port in use? {log} says why.")
+        settings = {"api.url": f"http://127.0.0.1:{port}/api", "api.auth_string": password, "api.key": None}
+        with _client(settings, f"Prefect's server did not start. {log} says why."):
+            yield f"Prefect is at http://127.0.0.1:{port}. To sign in, start with {PASSWORD_VARIABLE}=NAME:PASSWORD."
 
 
 @contextmanager

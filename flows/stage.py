@@ -1,6 +1,7 @@
 """Runs a stage as a Prefect task, without telling Prefect anything about a ticket."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -8,7 +9,8 @@ from typing import Any, TypeVar
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
-from secondchair.stages.listener import Listener
+from secondchair.errors import SecondchairError
+from secondchair.stages.listener import Listener, Logger
 from secondchair.stages.workspace import Workspace
 
 T = TypeVar("T")
@@ -24,24 +26,32 @@ class Caller:
 
     workspace: Workspace
     listener: Listener = field(default_factory=Listener)
+    unattended: bool = False
     failure: Exception | None = None
     result: Any = None
 
     @classmethod
     def of_this_run(cls, config: str) -> "Caller":
         """A flow that a Prefect worker started has no caller but the config."""
-        return _CALLER.get(None) or cls(Workspace.load(config))
+        return _CALLER.get(None) or cls(Workspace.load(config), Logger(), unattended=True)
 
     def run(self, flow: Callable[..., object], **parameters: Any) -> Any:
         """Runs a flow and returns its result, or raises what really went wrong."""
-        entry = _CALLER.set(self)
         try:
-            flow(str(self.workspace.config_path), **parameters)
+            with self.present():
+                flow(str(self.workspace.config_path), **parameters)
         except StageFailed as failed:
             raise self.failure or failed from None
+        return self.result
+
+    @contextmanager
+    def present(self) -> Iterator[None]:
+        """Makes it the caller of any flow that is started inside."""
+        entry = _CALLER.set(self)
+        try:
+            yield
         finally:
             _CALLER.reset(entry)
-        return self.result
 
     def stage(self, name: str, label: str, work: Callable[[], T]) -> T:
         """The result is handed over beside Prefect, which would otherwise walk through every ticket in it."""
@@ -53,8 +63,12 @@ class Caller:
                 results.append(work())
             except Exception as error:
                 self.failure = error
+                if self.unattended and name != "import":  # an import's errors quote cells
+                    self.listener.note(str(error) if isinstance(error, SecondchairError) else repr(type(error)))
             if not results:
-                raise StageFailed(f"{name} failed with {type(self.failure).__name__}; the command's output says why.")
+                raise StageFailed(
+                    f"{name} failed with {type(self.failure).__name__}. Run its command by hand to see why."
+                )
 
         self.listener.working(label)
         stage()

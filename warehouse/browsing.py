@@ -72,7 +72,7 @@ def page(db: Connection, version: str, selection: Selection) -> list[Listed]:
         f"""
         WITH chosen AS (
             SELECT ticket_key, ticket_id, p.segment, dated, amount, p.human_decision, agent_decision, reason
-            FROM plan p JOIN tickets USING (ticket_key, ticket_id)
+            FROM plan p
             WHERE version = $version AND counted AND outcome = $outcome
                 AND ($segment IS NULL OR p.segment = $segment) AND ($decision IS NULL OR agent_decision = $decision)
             ORDER BY abs(amount) DESC NULLS LAST, dated DESC, ticket_id LIMIT {PAGE_SIZE} OFFSET $skip

@@ -86,5 +86,9 @@ def register(db: Connection, name: str, frame: "pd.DataFrame") -> None:
     db.register(name, pa.Table.from_pandas(frame, preserve_index=False))
 
 
+def naive(moment: datetime) -> datetime:
+    return moment.astimezone(UTC).replace(tzinfo=None)
+
+
 def now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
+    return naive(datetime.now(UTC))

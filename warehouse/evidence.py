@@ -7,6 +7,7 @@ import numpy as np
 from secondchair.readiness.drift import NEWEST
 from secondchair.readiness.evidence import OVERTURN_DAYS, Evidence, Tally
 from secondchair.records import ALL, Outcome, Reason
+from secondchair.warehouse import exposure
 from secondchair.warehouse.connection import Connection, one
 from secondchair.warehouse.versions import Version
 
@@ -19,8 +20,10 @@ class Scored:
         db.execute(
             """
             CREATE OR REPLACE TEMP TABLE scored AS
-            SELECT segment, dated, draw, fresh, human_decision, agent_decision, outcome, reason, counted
-            FROM plan WHERE version = ?
+            SELECT
+                segment, dated, draw, fresh, human_decision, agent_decision, outcome, reason, counted,
+                abs(amount)::DOUBLE AS amount, severe
+            FROM plan LEFT JOIN reviewed USING (version, ticket_id) WHERE version = ?
             """,
             [version.id],
         )
@@ -35,7 +38,12 @@ class Scored:
             return self._before_any_run()
         scope = "fresh" if only_fresh else "true"
         blocked, example = self._db.execute(
-            "SELECT count(), min(rationale) FROM replays WHERE version = ? AND reason = ?",
+            """
+            SELECT count(DISTINCT ticket_id), min(rationale) FROM (
+                SELECT ticket_id, rationale FROM replays WHERE version = $1 AND reason = $2
+                UNION ALL SELECT ticket_id, rationale FROM routes WHERE version = $1 AND reason = $2
+            )
+            """,
             [self._version.id, Reason.BLOCKED_EFFECT.value],
         ).fetchall()[0]
         by_date = self._db.execute(f"""
@@ -50,6 +58,7 @@ class Scored:
             tallies=self._tallies(scope),
             by_date={(s, d): np.frombuffer(marks.encode(), "S1") == b"1" for s, d, marks in by_date},
             newest_pending=dict(self._db.execute(waiting).fetchall()),
+            since_alarm=exposure.since_alarms(self._db, self._version.id),
             blocked=blocked,
             blocked_example=example or "",
         )
@@ -58,7 +67,7 @@ class Scored:
         rows = self._db.execute(f"""
             WITH shown AS (
                 SELECT
-                    segment, human_decision, dated,
+                    segment, human_decision, dated, amount, severe,
                     if(counted, agent_decision, NULL) AS proposed,
                     if(counted, outcome, 'pending') AS result,
                     if(counted, reason, NULL) AS why
@@ -66,20 +75,24 @@ class Scored:
             ), ends AS (SELECT segment, proposed, max(dated) AS latest FROM shown GROUP BY ALL)
             SELECT
                 segment, human_decision, proposed, result, why, count(), min(dated), max(dated),
-                count() FILTER (dated IS NULL OR dated >= latest - INTERVAL {OVERTURN_DAYS} DAY)
-            FROM shown LEFT JOIN ends USING (segment, proposed)
+                count() FILTER (recent), count() FILTER (recent AND severe), count(severe), sum(amount)
+            FROM (
+                SELECT *, dated IS NULL OR dated >= latest - INTERVAL {OVERTURN_DAYS} DAY AS recent
+                FROM shown LEFT JOIN ends USING (segment, proposed)
+            )
             GROUP BY ALL ORDER BY ALL
         """).fetchall()
         return tuple(
             Tally(
                 segment=segment, human=human, proposed=proposed, outcome=Outcome(outcome), reason=reason,
-                tickets=tickets, first=first, last=last, recent=recent,
+                tickets=tickets, first=first, last=last, recent=recent, severe=severe, reviewed=reviewed, amount=amount,
             )
-            for segment, human, proposed, outcome, reason, tickets, first, last, recent in rows
+            for segment, human, proposed, outcome, reason, tickets, first, last, recent, severe, reviewed, amount
+            in rows
         )  # fmt: skip
 
     def _before_any_run(self) -> Evidence:
-        total = one(self._db, "SELECT count() FROM tickets WHERE status = 'decided'")
+        total = one(self._db, "SELECT count() FROM eligible")
         pending = total - math.floor(total * self._version.learn_from)
         return Evidence(
             tallies=(Tally(segment=ALL, human="", proposed=None, outcome=Outcome.PENDING, tickets=pending),)

@@ -10,6 +10,7 @@ from secondchair.warehouse.connection import Connection, now, one
 from secondchair.warehouse.versions import Version
 
 TRACE_COLUMNS = [field.name for field in fields(Replay) if field.name != "proposal"]
+TYPED = "* REPLACE (speakers::JSON AS speakers)"
 SEEN = "ticket_id, text, fields, segment, opened_at"
 """All that goes to a team."""
 
@@ -59,8 +60,8 @@ def sample(db: Connection, number: int, but: Sequence[str] = ()) -> list[Precede
     db.register("left_out", pa.table({"ticket_id": pa.array(but, pa.string())}))
     rows = db.execute(
         f"""
-        SELECT human_decision, {SEEN} FROM tickets ANTI JOIN left_out USING (ticket_id)
-        WHERE status = 'decided' ORDER BY draw LIMIT ?
+        SELECT human_decision, {SEEN} FROM eligible ANTI JOIN left_out USING (ticket_id)
+        ORDER BY draw LIMIT ?
         """,
         [number],
     ).fetchall()
@@ -68,7 +69,7 @@ def sample(db: Connection, number: int, but: Sequence[str] = ()) -> list[Precede
 
 
 def any_tickets(db: Connection) -> bool:
-    return bool(one(db, "SELECT EXISTS (FROM tickets WHERE status = 'decided')"))
+    return bool(one(db, "SELECT EXISTS (FROM eligible)"))
 
 
 def start_run(db: Connection, version: Version, planned: int, flow_run_id: str | None) -> int:
@@ -87,23 +88,30 @@ def finish_run(db: Connection, run_id: int) -> None:
 def store(db: Connection, version: Version, run_id: int, finished: Sequence[Finished]) -> None:
     import pyarrow as pa
 
-    proposals = [done.replay.proposal for done in finished]
-    columns: dict[str, Any] = {name: [getattr(done.replay, name) for done in finished] for name in TRACE_COLUMNS}
-    columns |= {
+    columns = replay_columns([done.replay for done in finished]) | {
         "ticket_key": pa.array([done.wanted.key for done in finished], pa.uint64()),
         "ticket_id": [done.ticket_id for done in finished],
         "repeat": [done.wanted.repeat for done in finished],
+    }
+    db.register("finished", pa.table(columns))
+    db.execute(
+        f"""
+        INSERT INTO replays BY NAME SELECT {TYPED}, $1 AS version, $2 AS run_id, $3 AS stored_at
+        FROM finished ANTI JOIN (FROM replays WHERE version = $1 AND run_id IS NULL) USING (ticket_key, repeat)
+        """,
+        [version.id, run_id, now()],
+    )
+
+
+def replay_columns(done: Sequence[Replay]) -> dict[str, Any]:
+    proposals = [replay.proposal for replay in done]
+    return {name: [getattr(replay, name) for replay in done] for name in TRACE_COLUMNS} | {
         "agent_decision": [proposal.decision for proposal in proposals],
         "reason": [proposal.reason and proposal.reason.value for proposal in proposals],
         "failed": [proposal.failed for proposal in proposals],
         "confidence": [proposal.confidence for proposal in proposals],
         "rationale": [proposal.rationale for proposal in proposals],
     }
-    db.register("finished", pa.table(columns))
-    db.execute(
-        "INSERT INTO replays BY NAME SELECT *, ? AS version, ? AS run_id, ? AS stored_at FROM finished",
-        [version.id, run_id, now()],
-    )
 
 
 def _ticket(ticket_id: str, text: str, shown: str, *rest: Any) -> Ticket:

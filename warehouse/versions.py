@@ -5,8 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from secondchair.errors import SecondchairError
 from secondchair.readiness.evidence import Attempt
 from secondchair.records import Precedent, Ticket
+from secondchair.rollout.permit import Permit
 from secondchair.text import digest
 from secondchair.warehouse import imports
 from secondchair.warehouse.connection import Connection, first, now, one
@@ -15,7 +17,7 @@ OLDEST = """
     SELECT
         row_number() OVER (ORDER BY coalesce(decided_at, opened_at) NULLS FIRST, draw) AS position,
         ticket_id, text, fields, segment, human_decision
-    FROM tickets WHERE status = 'decided'
+    FROM eligible
     QUALIFY position <= floor(count() OVER () * $share)
 """
 
@@ -48,6 +50,23 @@ def identify(db: Connection, draft: Version, hash_of: Callable[[str], str]) -> V
         summed = "bit_xor(md5_number(concat_ws(chr(31), position, text, fields, human_decision)))"
         learned = db.execute(f"SELECT {summed} FROM ({OLDEST})", {"share": draft.learn_from}).fetchall()
     return replace(draft, id=digest([draft.recipe, late, learned]), files=draft.files | late, late_files=late)
+
+
+def load(db: Connection, version_id: str) -> Version:
+    """A version that has run, whatever the config now says."""
+    row = first(db, "SELECT team, recipe, late_files FROM versions WHERE version = ?", version_id)
+    if row is None:
+        raise SecondchairError(f"Version {version_id} has never run in this project.")
+    made, late = map(json.loads, row[1:])
+    return Version(id=version_id, team=row[0], recipe=made, learn_from=0, stored=True, late_files=late)
+
+
+def assume(db: Connection, permit: Permit) -> None:
+    """Tells an empty warehouse which version the permit's recipe is."""
+    made_of = [permit.identity.recipe_hash, json.dumps(permit.identity.late_files)]
+    db.execute(
+        "INSERT INTO versions VALUES (?, ?, '{}', ?, ?, ?, 0, 0)", [permit.version, permit.team, *made_of, now()]
+    )
 
 
 def store(db: Connection, version: Version) -> None:

@@ -1,9 +1,20 @@
 -- Made anew after every migration. docs/warehouse.md describes them.
 
+CREATE OR REPLACE VIEW eligible AS
+SELECT ticket_id, ticket_key, text, fields, segment, opened_at, decided_at, amount, human_decision, draw,
+    first_import, key_import
+FROM tickets ANTI JOIN unblind USING (ticket_id) WHERE status = 'decided';
+
+-- Each reviewer's latest word counts. One severe flag is enough.
+CREATE OR REPLACE VIEW reviewed AS
+SELECT version, ticket_id, arg_max(judgement, review_id) AS judgement, bool_or(severe) AS severe
+FROM (FROM reviews QUALIFY review_id = max(review_id) OVER (PARTITION BY version, ticket_id, reviewer))
+GROUP BY ALL;
+
 CREATE OR REPLACE VIEW plan AS
 WITH replayed AS (
     SELECT
-        v.version, v.team, t.ticket_id, t.ticket_key, t.segment, t.human_decision, t.draw,
+        v.version, v.team, t.ticket_id, t.ticket_key, t.segment, t.human_decision, t.draw, t.amount, t.first_import,
         coalesce(t.decided_at, t.opened_at) AS dated,
         greatest(t.key_import - v.last_import, 0) AS batch,
         t.first_import > v.last_import AS fresh,
@@ -11,13 +22,12 @@ WITH replayed AS (
         r.agent_decision IS NOT NULL AND coalesce(r.confidence, 0) < v.min_confidence AS unsure,
         r.agent_decision, r.reason, r.failed
     FROM versions v
-    CROSS JOIN tickets t
+    CROSS JOIN eligible t
     ANTI JOIN precedents p ON p.version = v.version AND p.ticket_id = t.ticket_id
     LEFT JOIN replays r ON r.version = v.version AND r.ticket_key = t.ticket_key AND r.repeat = 0
-    WHERE t.status = 'decided'
 )
 SELECT
-    version, team, ticket_id, ticket_key, segment, dated, batch, draw, fresh, human_decision,
+    version, team, ticket_id, ticket_key, segment, dated, batch, draw, fresh, first_import, amount, human_decision,
     CASE WHEN NOT unsure THEN agent_decision END AS agent_decision,
     CASE
         WHEN NOT finished THEN 'pending'
@@ -41,7 +51,7 @@ GROUP BY ALL HAVING count() > 1;
 
 CREATE OR REPLACE VIEW outcomes AS
 SELECT
-    p.version, p.team, p.ticket_id, t.text, t.fields, p.segment, t.opened_at, t.decided_at, t.amount,
+    p.version, p.team, p.ticket_id, t.text, t.fields, p.segment, t.opened_at, t.decided_at, p.amount,
     p.human_decision, p.agent_decision, p.outcome, p.reason, r.confidence, r.rationale, p.fresh,
     r.turns, r.prompt_tokens, r.completion_tokens, r.seconds, r.stop_reason, r.model, r.transcript, r.calls,
     r.tools, s.stable

@@ -2,6 +2,8 @@
 
 import os
 import tempfile
+from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
 
@@ -12,13 +14,16 @@ from secondchair.intake.report import ImportReport
 from secondchair.readiness.criteria import Verdict
 from secondchair.readiness.result import Readiness
 from secondchair.robustness.score import Robustness
+from secondchair.rollout.permit import Grant, Permit
+from secondchair.stages import approving
 from secondchair.stages.importing import import_tickets, unchanged_import
 from secondchair.stages.listener import Listener
 from secondchair.stages.scoring import readiness_of, score
 from secondchair.stages.workspace import Workspace
-from secondchair.warehouse import browsing, exporting, versions
+from secondchair.warehouse import browsing, exporting, health, versions
 
 if TYPE_CHECKING:
+    from secondchair.stages.auditing import Audit
     from secondchair.stages.trying import Tried
 
 
@@ -47,33 +52,56 @@ class Project:
 
     def backtest(self, team: str | None = None, *, listener: Listener | None = None, **options: Any) -> Readiness:
         """Imports, replays what is pending, and scores. The options are the command's: `limit`, `workers` and so on."""
-        from secondchair.flows.runtime import has_own_server, prefect_server
+        from secondchair.flows.runtime import has_own_server
         from secondchair.stages.replaying import Request, has_pending
 
-        workspace, listener = self._workspace, listener or Listener()
         name, request = self.config.team_name(team), Request(**options)
-        report = unchanged_import(workspace)
-        if report and not has_own_server() and not has_pending(workspace, name, request):
-            listener.imported(report)  # with nothing to do, a temporary server is not worth starting
+        report = unchanged_import(self._workspace)
+        if report and not has_own_server() and not has_pending(self._workspace, name, request):
+            (listener or Listener()).imported(report)  # with nothing to do, a temporary server is not worth starting
             return self.readiness(name)
-        listener.working("Starting Prefect")
-        with prefect_server(workspace.state):
-            from secondchair.flows.backtest import backtest
-            from secondchair.flows.stage import Caller
-
-            return cast(Readiness, Caller(workspace, listener).run(backtest, team=name, request=request))
+        return cast(Readiness, self._run_flow("backtest", listener, team=name, request=request))
 
     def probe(self, team: str | None = None, *, listener: Listener | None = None) -> Robustness:
         """Runs the robustness trials."""
+        return cast(Robustness, self._run_flow("probe", listener, team=self.config.team_name(team)))
+
+    def audit(self, *, listener: Listener | None = None) -> "Audit":
+        """Imports, checks the live slices against people's new decisions, and renews or revokes each."""
+        return cast("Audit", self._run_flow("audit", listener))
+
+    def _run_flow(self, name: str, listener: Listener | None, **parameters: Any) -> Any:
         from secondchair.flows.runtime import prefect_server
 
-        name, listener = self.config.team_name(team), listener or Listener()
+        listener = listener or Listener()
         listener.working("Starting Prefect")
-        with prefect_server(self._workspace.state):
-            from secondchair.flows.probe import probe
+        with prefect_server(self._workspace.state):  # it starts while Prefect is being imported
             from secondchair.flows.stage import Caller
 
-            return cast(Robustness, Caller(self._workspace, listener).run(probe, team=name))
+            flow = getattr(import_module(f"secondchair.flows.{name}"), name)
+            return Caller(self._workspace, listener).run(flow, **parameters)
+
+    def permit(self) -> Permit | None:
+        """The permit as production would read it."""
+        return self._workspace.permit_file.read()
+
+    def permit_log(self) -> list[dict[str, Any]]:
+        """Every approval, renewal and revocation, oldest first."""
+        return self._workspace.permit_file.history()
+
+    def draft_permit(self, team: str | None = None, **terms: Any) -> Permit:
+        """What `approve` would grant on these terms, to show to the signer. Nothing is written."""
+        approval = approving.Approval(**terms)
+        with self._workspace.transaction() as db:
+            return approving.draft(self._workspace, db, team, approval)
+
+    def approve(self, team: str | None = None, **terms: Any) -> Permit:
+        """Writes the permit. The terms are `by`, and optionally `share`, `max_amount`, `decisions` and `segments`."""
+        return approving.approve(self._workspace, team, approving.Approval(**terms))
+
+    def revoke(self, *, by: str, reason: str = "", **choice: Sequence[str]) -> list[Grant]:
+        """Withdraws every slice, or those of the given `decisions` and `segments`, and returns them."""
+        return approving.revoke(self._workspace, by, reason, approving.Choice(**choice))
 
     def try_tickets(self, team: str | None = None, *, n: int = 5) -> "list[Tried]":
         """Imports, and runs a few tickets to look at. They are not stored, and are never evidence."""
@@ -108,9 +136,10 @@ class Project:
         """The hash of all that can change the team's decisions. A team of your own code is built to find it."""
         from secondchair.stages.checking import inspect
 
-        inspect(self._workspace, team)
-        with self._workspace.transaction() as db:
-            return self._workspace.team(db, team)[1].id
+        with self._workspace.anywhere() as workspace:
+            inspect(workspace, team)
+            with workspace.transaction() as db:
+                return workspace.team(db, team)[1].id
 
     def export(self, path: str | os.PathLike[str], team: str | None = None, *, transcripts: bool = False) -> int:
         """Writes the counted outcomes as .csv, .jsonl or .parquet, and returns how many."""
@@ -133,6 +162,10 @@ class Project:
             draft.chmod(0o600)
             draft.replace(target)
         return rows
+
+    def health(self, version: str, period: str = "week") -> health.Health:
+        with self._workspace.transaction() as db:
+            return health.health(db, version, period)
 
     def trend(self, version: str) -> browsing.Trend:
         """A version's counts, period by period."""

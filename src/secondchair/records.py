@@ -7,8 +7,13 @@ from enum import StrEnum
 
 ALL = "all"
 """The one segment of a project that sets no segment column."""
+BLANK_SEGMENT = "(blank)"
 UNKNOWN = "UNKNOWN"
 """What a team answers when it does not decide."""
+
+
+def slice_name(segment: str, decision: str) -> str:
+    return decision if segment == ALL else f"{segment} / {decision}"
 
 
 class Outcome(StrEnum):
@@ -109,3 +114,5 @@ class Replay:
     stop_reason: str = ""
     model: str | None = None
     """The model names that the provider reported."""
+    speakers: str = "[]"
+    """JSON: each agent's totals, so that they can be summed without reading transcripts."""

@@ -6,8 +6,6 @@ import json
 import re
 import unicodedata
 
-import chardet
-
 # What editors and spreadsheets write.
 ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
@@ -18,6 +16,8 @@ NUMBER = re.compile(r"[$€£¥]? ?(-?)[$€£¥]?(\d{1,3}(?:[,. ]\d{3}){1,5}|\d
 
 def decode(data: bytes) -> str:
     """The text of a saved file, with every line end as \\n. Raises UnicodeDecodeError if it is not text."""
+    import chardet
+
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, compat_names=False)
     return io.TextIOWrapper(io.BytesIO(data), found["encoding"] or "utf-8").read()
 

@@ -114,7 +114,7 @@ CREATE TABLE replays (
     ticket_key UBIGINT NOT NULL,
     ticket_id VARCHAR NOT NULL,
     repeat INTEGER NOT NULL,          -- 0 is the evidence; the others only measure stability
-    run_id INTEGER NOT NULL,
+    run_id INTEGER,                   -- null for a proposal that was made live
     stored_at TIMESTAMP NOT NULL,
     agent_decision VARCHAR,
     reason VARCHAR,
@@ -127,7 +127,64 @@ CREATE TABLE replays (
     seconds DOUBLE NOT NULL,
     stop_reason VARCHAR NOT NULL,
     model VARCHAR,
+    speakers STRUCT(
+        speaker VARCHAR, turns INTEGER, model_calls INTEGER, prompt_tokens BIGINT, completion_tokens BIGINT,
+        seconds DOUBLE, cost DOUBLE, tool_calls INTEGER, tool_failures INTEGER, role_drifts INTEGER
+    )[] NOT NULL,
     transcript JSON NOT NULL USING COMPRESSION zstd,
     calls JSON NOT NULL USING COMPRESSION zstd,
     tools JSON NOT NULL USING COMPRESSION zstd
+);
+
+-- Append-only. A review never alters a decision.
+CREATE TABLE reviews (
+    review_id INTEGER NOT NULL,
+    version VARCHAR NOT NULL,
+    ticket_id VARCHAR NOT NULL,
+    reviewer VARCHAR NOT NULL,
+    judgement VARCHAR NOT NULL,
+    severe BOOLEAN NOT NULL,
+    note VARCHAR NOT NULL,
+    reviewed_at TIMESTAMP NOT NULL
+);
+
+-- Production's route log, with each proposal in the shape of a replay.
+CREATE TABLE routes AS
+SELECT
+    NULL::TIMESTAMP AS routed_at, NULL::VARCHAR AS segment, false AS executed, NULL::VARCHAR AS code,
+    * EXCLUDE (ticket_key, repeat, run_id, stored_at)
+FROM replays;
+
+CREATE TABLE route_files (
+    file VARCHAR NOT NULL,
+    bytes_read BIGINT NOT NULL
+);
+
+CREATE TABLE exposures (
+    segment VARCHAR NOT NULL,
+    decision VARCHAR NOT NULL,
+    share DOUBLE NOT NULL,
+    after_import INTEGER NOT NULL,
+    until TIMESTAMP NOT NULL
+);
+
+-- Tickets that a team may have decided. They are never evidence, for any version.
+CREATE TABLE unblind (ticket_id VARCHAR NOT NULL);
+
+CREATE TABLE alarms (
+    version VARCHAR NOT NULL,
+    segment VARCHAR NOT NULL,
+    decision VARCHAR NOT NULL,
+    after_import INTEGER NOT NULL,
+    raised_at TIMESTAMP NOT NULL,
+    reason VARCHAR NOT NULL
+);
+
+CREATE TABLE notices (
+    notice_id INTEGER NOT NULL,
+    topic VARCHAR NOT NULL,
+    state VARCHAR NOT NULL,
+    text VARCHAR NOT NULL,
+    noticed_at TIMESTAMP NOT NULL,
+    settled BOOLEAN NOT NULL
 );

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from secondchair.cli import replay, results, setup
+from secondchair.cli import replay, results, rollout, setup
 from secondchair.errors import SecondchairError
 
 app = typer.Typer(
@@ -24,6 +24,11 @@ app.command("readiness")(results.readiness)
 app.command("gate")(results.gate)
 app.command("export")(results.export)
 app.command("dashboard")(results.dashboard)
+app.command("approve")(rollout.approve)
+app.command("revoke")(rollout.revoke)
+app.command("audit")(rollout.audit)
+app.command("serve")(rollout.serve)
+app.command("metrics")(rollout.metrics)
 app.command("version")(results.version)
 
 

@@ -3,14 +3,18 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import typer
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeRemainingColumn
 
-from secondchair.cli.terminal import err, warn
+from secondchair.cli.terminal import err, say, warn
 from secondchair.intake.report import ImportReport
 from secondchair.stages.listener import Listener
 from secondchair.text import count
+
+if TYPE_CHECKING:
+    from secondchair.stages.auditing import Audit
 
 LISTED_ROWS = 5
 LOG_SECONDS = 10
@@ -32,6 +36,9 @@ class TerminalListener(Listener):
 
     def imported(self, report: ImportReport) -> None:
         show_import(report, warn)
+
+    def audited(self, audit: "Audit") -> None:
+        say(audit.summary)
 
     def replayed(self, done: int, planned: int) -> None:
         line = f"Replayed {done:,} of {count(planned, 'ticket')}"

@@ -20,6 +20,7 @@ def _column(about: str) -> typer.models.OptionInfo:
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to make it.")] = Path("secondchair-demo"),
     show: Annotated[bool, typer.Option("--dashboard/--no-dashboard", help="Open the dashboard afterwards.")] = True,
+    rollout: Annotated[bool, typer.Option("--rollout", help="Go on to approval, live traffic and rollback.")] = False,
     port: Port = None,
 ) -> None:
     """Make a sample project from generated tickets, backtest it, and open the dashboard."""
@@ -28,8 +29,14 @@ def demo(
 
     config = make_demo(folder)
     warn(f"The demo is a refund desk in {folder}. Its tickets and their human decisions are generated.")
-    backtest(config=config)
-    say(f"\nNext: cd {shlex.quote(str(folder))}, then `secondchair backtest --team rules`.")
+    if rollout:
+        from secondchair.demo.rollout import walk_through
+
+        walk_through(config, say)
+    else:
+        backtest(config=config)
+        say(f"\nNext: cd {shlex.quote(str(folder))}, then `secondchair backtest --team rules`.")
+        say("`secondchair demo --rollout` goes on to approval, live traffic and rollback.")
     if show:
         dashboard(port, config)
 

@@ -25,7 +25,8 @@ EXPECTED = {
 }
 
 
-def load_config(path: Path) -> Config:
+def load_config(path: Path, *, only_rollout: bool = False) -> Config:
+    """`only_rollout` is for stopping production, which a mistake elsewhere in the file must not hold up."""
     try:
         table = tomllib.loads(decode(path.read_bytes()).replace("\xa0", " "))  # as pasted from a web page
     except FileNotFoundError:
@@ -39,6 +40,8 @@ def load_config(path: Path) -> Config:
             f'{path} is not valid TOML: {error}. Text needs straight quotes ("), paths need / '
             "rather than \\, and numbers a decimal point."
         ) from None
+    if only_rollout:
+        table = {"tickets": {"files": "-", "text": "text", "decision": "decision"}, "rollout": table.get("rollout", {})}
     try:
         return Config.model_validate(table)
     except ValidationError as error:

@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from secondchair.config.models import ModelSettings
+from secondchair.config.operations import RolloutSettings, ScheduleSettings
 from secondchair.config.policy import Policy
 from secondchair.config.probe import ProbeSettings
 from secondchair.config.section import Name, Section
@@ -31,6 +32,8 @@ class Config(Section):
     probe: ProbeSettings = Field(default_factory=ProbeSettings)
     replay: ReplaySettings = Field(default_factory=ReplaySettings)
     policy: Policy = Field(default_factory=Policy)
+    rollout: RolloutSettings = Field(default_factory=RolloutSettings)
+    schedule: ScheduleSettings | None = None
 
     def team_name(self, asked: str | None) -> str:
         """The team that a command means."""
@@ -52,6 +55,13 @@ class Config(Section):
                         f'teams.{name} uses the model "{model}". Add a [models.{model}] table, '
                         f"or name another with its model key. {suggest(model, self.models)}"
                     )
+        return self
+
+    @model_validator(mode="after")
+    def _scheduled_teams_exist(self) -> Self:
+        for name in self.schedule.teams if self.schedule else ():
+            if name not in self.teams:
+                raise ValueError(f'schedule.teams: there is no team "{name}". {suggest(name, self.teams)}')
         return self
 
     @model_validator(mode="after")

@@ -1,14 +1,26 @@
 """What every table of the config shares: it is frozen, and a stray key is an error."""
 
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
 
 from secondchair.errors import suggest
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 """A list of names; one name may stand alone."""
+
+
+def _known_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f'"{name}" is not a time zone. Use a name such as "Europe/Berlin".') from None
+    return name
+
+
+TimeZone = Annotated[Name, AfterValidator(_known_zone)]
 
 
 class Section(BaseModel):

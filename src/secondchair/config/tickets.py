@@ -1,11 +1,10 @@
 """[tickets] and [decisions]: how an export's columns and values become tickets."""
 
 from typing import Annotated, Literal, Self
-from zoneinfo import ZoneInfo
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
-from secondchair.config.section import Name, Names, Section
+from secondchair.config.section import Name, Names, Section, TimeZone
 from secondchair.text import fold
 
 
@@ -22,7 +21,7 @@ class TicketSettings(Section):
     accept_leaks: Names = ()
     sheet: Name | None = None
     date_order: Literal["day_first", "month_first"] | None = None
-    time_zone: Name = "UTC"
+    time_zone: TimeZone = "UTC"
     decimal: Literal[".", ","] | None = None
 
     @property
@@ -39,15 +38,6 @@ class TicketSettings(Section):
             for column in [value] if isinstance(value, str) else value:
                 found.setdefault(column, f"tickets.{key}")
         return found
-
-    @field_validator("time_zone")
-    @classmethod
-    def _known_zone(cls, name: str) -> str:
-        try:
-            ZoneInfo(name)
-        except (KeyError, ValueError, OSError):
-            raise ValueError(f'"{name}" is not a time zone. Use a name such as "Europe/Berlin".') from None
-        return name
 
     @model_validator(mode="after")
     def _keep_the_decision_hidden(self) -> Self:

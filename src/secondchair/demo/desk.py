@@ -27,10 +27,12 @@ class Case:
         return self.row["Outcome"] == SPELLING["approve"]
 
 
-def generate(tickets: int = TICKETS, seed: int = SEED) -> Iterator[Case]:
-    rng = random.Random(seed)
-    arrivals = sorted(rng.randrange(DAYS * 24 * 60) for _ in range(tickets))
-    for number, minute in enumerate(arrivals):
+def generate(tickets: int = TICKETS, week: int = 0) -> Iterator[Case]:
+    """The desk's history, or one of the weeks after it."""
+    rng = random.Random(SEED + week)
+    first, last = (DAYS + 7 * (week - 1), DAYS + 7 * week) if week else (0, DAYS)
+    arrivals = sorted(rng.randrange(first * 24 * 60, last * 24 * 60) for _ in range(tickets))
+    for number, minute in enumerate(arrivals, start=TICKETS * week):
         situation = rng.choices(SITUATIONS, [s.weight for s in SITUATIONS])[0]
         item = rng.choice(list(ITEMS))
         amount = f"{round(ITEMS[item] * rng.uniform(0.7, 1.4)) - 0.01:.2f}"

@@ -9,6 +9,7 @@ from secondchair.demo.desk import generate, order_history, refund_history
 from secondchair.errors import ConfigError
 
 FILES = Path(__file__).parent / "project-files"
+ORDERS_FILE = "history/generated-orders.csv"
 TICKETS_FILE = "exports/generated-tickets.csv"
 
 
@@ -20,17 +21,18 @@ def make_demo(folder: Path) -> Path:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ConfigError(f"{folder} is in use. Name a new or empty folder: secondchair demo DIR")
     cases = list(generate())
-    _write(folder / TICKETS_FILE, [case.row for case in cases])
-    _write(folder / "history/generated-orders.csv", list(order_history(cases)))
-    _write(folder / "history/generated-refunds.csv", list(refund_history(cases)))
+    add_rows(folder / TICKETS_FILE, [case.row for case in cases])
+    add_rows(folder / ORDERS_FILE, list(order_history(cases)))
+    add_rows(folder / "history/generated-refunds.csv", list(refund_history(cases)))
     for name in ("desk_team.py", "policy.md", CONFIG_NAME):
         (folder / name).write_bytes((FILES / name).read_bytes())
     return config
 
 
-def _write(path: Path, rows: Sequence[dict[str, str]]) -> None:
+def add_rows(path: Path, rows: Sequence[dict[str, str]]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", newline="", encoding="utf-8") as file:
+    with path.open("a", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
+        if not file.tell():
+            writer.writeheader()
         writer.writerows(rows)

@@ -7,10 +7,9 @@ import pandas as pd
 from secondchair.config.tickets import TicketSettings
 from secondchair.intake.columns import Columns, as_json
 from secondchair.intake.table import Table
-from secondchair.records import ALL
+from secondchair.records import ALL, BLANK_SEGMENT
 
 MAX_TICKET_CHARACTERS = 1_000_000
-BLANK_SEGMENT = "(blank)"
 ROUNDED_ID = r"\d[.,]\d+E\+\d+"
 
 

@@ -111,6 +111,9 @@ def _frame(rows: Iterator[tuple[int, list[str]]], columns: list[str]) -> pd.Data
     """Packed a chunk at a time: a million rows of Python strings would take gigabytes."""
     chunks = [pd.DataFrame(columns=columns, dtype="str")]
     while chunk := dict(islice(rows, CHUNK_ROWS)):
-        cells = pd.DataFrame(list(chunk.values()), index=list(chunk), columns=columns, dtype="str")
-        chunks.append(cells.apply(lambda column: column.str.replace("\xa0", " ").str.replace("\0", "").str.strip()))
+        chunks.append(tidy(pd.DataFrame(list(chunk.values()), index=list(chunk), columns=columns, dtype="str")))
     return pd.concat(chunks)
+
+
+def tidy(cells: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({n: c.str.replace("\xa0", " ").str.replace("\0", "").str.strip() for n, c in cells.items()})

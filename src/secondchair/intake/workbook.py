@@ -33,12 +33,14 @@ def workbook_grids(data: bytes, name: str) -> list[Grid]:
 
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
     for line, values in enumerate(sheet.iter_rows() if sheet.height else (), start=1):
-        cells = [_text(value) for value in values]
+        cells = [cell_text(value) for value in values]
         if "".join(cells).strip():
             yield line, cells
 
 
-def _text(value: object) -> str:
+def cell_text(value: object) -> str:
+    if value is None or value != value:
+        return ""
     if isinstance(value, str):
         return value.replace("\r\n", "\n")
     if isinstance(value, float):

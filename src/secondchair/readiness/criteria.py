@@ -117,11 +117,12 @@ def span(own: Sequence[Tally], min_days: int) -> Criterion:
 
 def overturns(own: Sequence[Tally], policy: Policy) -> Criterion:
     critical = {(pair.team, pair.person) for pair in policy.critical}
-    found = sum(t.recent for t in own if t.outcome is Outcome.DISAGREE and (t.proposed, t.human) in critical)
+    missed = [tally for tally in own if tally.outcome is Outcome.DISAGREE]
+    found = sum(tally.recent if (tally.proposed, tally.human) in critical else tally.severe for tally in missed)
     return Criterion(
         "Overturns",
         GO if found <= policy.max_overturns else NO_GO,
-        f"{count(found, 'critical disagreement')} in its latest {OVERTURN_DAYS} days ({policy.max_overturns} allowed).",
+        f"{count(found, 'severe disagreement')} in its latest {OVERTURN_DAYS} days ({policy.max_overturns} allowed).",
     )
 
 
@@ -143,6 +144,14 @@ def drift(agreed: NDArray[np.bool_] | None, newest_pending: int, bar: float) -> 
     if agreed is None:
         return Criterion("Drift", GO, "Waived: its tickets have no dates.")
     return Criterion("Drift", GO, "No sign of a decline in its latest tickets.")
+
+
+def since_alarm(after: Counts, bar: float, level: float) -> Criterion:
+    """The evidence from before a revocation is what had passed it, so it cannot pass it again."""
+    if not after.answered:
+        return Criterion("Since the rollback", OPEN, "The audit revoked it, and no ticket has come in since.")
+    found = consistency(after, after.answered, bar, level)
+    return Criterion("Since the rollback", found.verdict, f"The audit revoked it. Since then: {found.detail}")
 
 
 def side_effects(evidence: Evidence) -> Criterion:

@@ -28,6 +28,11 @@ class Tally:
     last: datetime | None = None
     recent: int = 0
     """How many fall in the latest OVERTURN_DAYS of their slice; undated tickets always do."""
+    severe: int = 0
+    """How many of those a reviewer marked severe."""
+    reviewed: int = 0
+    amount: float | None = None
+    """The money at stake in them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +42,8 @@ class Evidence:
     """Per slice, whether each dated, answered ticket agreed, oldest first."""
     newest_pending: Mapping[str, int] = field(default_factory=dict)
     """Per segment, how many of its newest tickets are still to replay."""
+    since_alarm: Mapping[tuple[str, str], "Counts"] = field(default_factory=dict)
+    """For each slice that the audit has revoked, its tickets from after that."""
     blocked: int = 0
     """Side effects blocked anywhere in the version, counted or not."""
     blocked_example: str = ""

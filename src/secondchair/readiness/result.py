@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from secondchair.config.policy import Policy
 from secondchair.readiness import evalue
 from secondchair.readiness.criteria import Criterion, Verdict
 from secondchair.readiness.evidence import Counts, Tally, rate
-from secondchair.records import ALL
+from secondchair.records import slice_name
 from secondchair.robustness.score import Robustness
+from secondchair.rollout.permit import FIRST_SHARE, MAX_SHARE
 from secondchair.text import count, percent
 
 if TYPE_CHECKING:
@@ -70,10 +72,13 @@ class Slice(Judged):
     decision: str
     automate: bool
     segment_counts: Counts
+    reviewed: int
+    """Of its disagreements."""
+    newest: datetime | None
 
     @property
     def name(self) -> str:
-        return self.decision if self.segment == ALL else f"{self.segment} / {self.decision}"
+        return slice_name(self.segment, self.decision)
 
     @property
     def unknown_rate(self) -> float | None:
@@ -195,6 +200,11 @@ class Readiness(Judgement):
     """What a reader should know that changes no verdict."""
     fresh: Judgement | None
     """From the second attempt on: the tickets imported after the version first ran, judged alone."""
+
+    def highest_share(self, part: Slice) -> float:
+        """After the first attempt the team may be tuned to the history, so only fresh tickets can raise it."""
+        fresh = self.fresh.part(part.decision, part.segment) if self.fresh else [part]
+        return MAX_SHARE if fresh and fresh[0].verdict is Verdict.GO else FIRST_SHARE
 
     @property
     def remarks(self) -> list[str]:

@@ -70,6 +70,8 @@ def _judge_slice(decision: str, segment: list[Tally], queue: Counts, evidence: E
         criteria.drift(evidence.by_date.get((name, decision)), evidence.newest_pending.get(name, 0), bar),
         criteria.side_effects(evidence),
     ]
+    if (after := evidence.since_alarm.get((name, decision))) is not None:
+        checks.append(criteria.since_alarm(after, bar, level))
     automate = decision in rules.automatable
     if not automate:
         checks = [Criterion("Allowed", NO_GO, "This decision always stays with people (automate = false).")]
@@ -79,6 +81,8 @@ def _judge_slice(decision: str, segment: list[Tally], queue: Counts, evidence: E
         automate=automate,
         counts=counts,
         segment_counts=around,
+        reviewed=sum(tally.reviewed for tally in own if tally.outcome is Outcome.DISAGREE),
+        newest=max((tally.last for tally in own if tally.last), default=None),
         level=level,
         criteria=tuple(checks),
     )

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from secondchair.agents.worker import Assignment
 from secondchair.blueprint import Blueprint
 from secondchair.blueprint.recipe import recipe
+from secondchair.config.teams import ChatTeam
 from secondchair.config.tools import AsOfTool
 from secondchair.errors import ConfigError, SecondchairError
 from secondchair.intake.files import find_files
@@ -48,6 +49,23 @@ def check(workspace: Workspace, team: str | None, note: Callable[[str], None], *
     return Checked(assignment, version)
 
 
+def check_live(workspace: Workspace, team: str | None) -> Checked:
+    """For production, where a lookup really runs, since now is when the ticket arrives."""
+    inspect(workspace, team)
+    with workspace.transaction() as db:
+        blueprint, version = workspace.team(db, team)
+        precedents = versions.precedents(db, version)
+    if not blueprint.decisions.proposable or (blueprint.learn_from and not precedents):
+        raise SecondchairError(
+            f"{blueprint.name} cannot run here: it needs a precedent team's warehouse, or else the decisions, "
+            "from the warehouse, a permit or [decisions]."
+        )
+    for name, tool in blueprint.tools.items() if isinstance(blueprint.team, ChatTeam) else ():
+        if isinstance(tool, AsOfTool) and not tool.function:
+            raise ConfigError(f"tools.{name} must look up today's data for a live ticket. Give it a function.")
+    return Checked(replace(_bare(workspace, blueprint), precedents=precedents, live=True), version)
+
+
 def inspect(workspace: Workspace, team: str | None) -> None:
     """Builds a team of the user's own code once, behind the wall, and keeps what it turned out to be made of."""
     with workspace.transaction() as db:
@@ -64,7 +82,12 @@ def _bare(workspace: Workspace, blueprint: Blueprint) -> Assignment:
     files = [tool.file for tool in blueprint.tools.values() if isinstance(tool, AsOfTool)]
     return Assignment(
         blueprint=blueprint,
-        hidden=[workspace.state, *find_files(workspace.folder, blueprint.tickets.files)],
+        hidden=[
+            workspace.state,
+            workspace.route_log,
+            workspace.permit_file.path,
+            *find_files(workspace.folder, blueprint.tickets.files),
+        ],
         history_files=find_files(workspace.folder, files),
     )
 

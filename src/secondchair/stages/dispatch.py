@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack
 from dataclasses import replace
@@ -19,14 +19,22 @@ WATCHDOG_GRACE_SECONDS = 2
 BUILD_SECONDS = 600
 
 
-def dispatch(assignment: Assignment, jobs: Iterator[Job], slots: list[int]) -> Generator[Returns]:
-    """Yields what has finished, often and possibly nothing. Closing it kills the workers."""
+def dispatch(
+    assignment: Assignment, jobs: Iterator[Job], slots: list[int], more_will_come: Callable[[], bool] = bool
+) -> Generator[Returns]:
+    """Yields what has finished, often and possibly nothing. Closing it kills the workers.
+
+    When there is nothing left to do, `more_will_come` may wait for further jobs.
+    """
     with ExitStack() as stack:
         lanes = []
         for number in slots:
             lanes.append(_Lane(replace(assignment, slots=number), jobs))
             stack.callback(lanes[-1].close)
-        while busy := [lane for lane in lanes if not lane.idle]:
+        while (busy := [lane for lane in lanes if not lane.idle]) or more_will_come():
+            if not busy:
+                lanes[0].feed(0)
+                continue
             wait([lane.call for lane in busy], timeout=0.2, return_when=FIRST_COMPLETED)
             for lane in busy:
                 yield (returns := lane.step())
@@ -68,7 +76,7 @@ class _Lane:
             if number in returns.doubtful and not self._alone:
                 self._suspects.append(job)
                 del returns.replays[number]
-        self._feed(len(returns.replays))
+        self.feed(len(returns.replays))
         return returns
 
     def close(self) -> None:
@@ -78,7 +86,7 @@ class _Lane:
         self._worker: Worker = LocalWorker()
         self.call, self._asked = self._worker.submit(worker.start, self._assignment), time.monotonic()
 
-    def _feed(self, finished: int) -> None:
+    def feed(self, finished: int) -> None:
         self._alone = self._alone and bool(self._given)
         if self._alone or (self._suspects and self._given):
             more = []

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from secondchair.intake.files import Exports, checksum, find_files, shown_name
 from secondchair.intake.report import ImportReport
+from secondchair.stages.joining import join_routes
 from secondchair.stages.workspace import Workspace
 from secondchair.text import digest
 from secondchair.warehouse import imports
@@ -12,16 +13,19 @@ from secondchair.warehouse import imports
 
 def import_tickets(workspace: Workspace) -> ImportReport:
     files, fingerprint = _exports(workspace)
-    if report := _unchanged(workspace, fingerprint):
-        return report
-    from secondchair.stages.loading import load  # pandas is slow to import, and most nights need none
+    if (report := _unchanged(workspace, fingerprint)) is None:
+        from secondchair.stages.loading import load  # pandas is slow to import, and often none is needed
 
-    return load(workspace, files, fingerprint)
+        report = load(workspace, files, fingerprint)
+    join_routes(workspace)
+    return report
 
 
 def unchanged_import(workspace: Workspace) -> ImportReport | None:
     """The report, if the files and the settings are just what they were at the last import."""
-    return _unchanged(workspace, _exports(workspace)[1])
+    if report := _unchanged(workspace, _exports(workspace)[1]):
+        join_routes(workspace)
+    return report
 
 
 def _exports(workspace: Workspace) -> tuple[Exports, str]:

@@ -18,7 +18,7 @@ from secondchair.intake.sorting import find_decisions, merge_segments, sort_rows
 from secondchair.intake.table import Table, read_table
 from secondchair.stages.workspace import Workspace
 from secondchair.text import digest, fold
-from secondchair.warehouse import histories, imports
+from secondchair.warehouse import exposure, histories, imports
 from secondchair.warehouse.connection import Connection
 
 EXAMPLES = 5
@@ -57,6 +57,7 @@ def load(workspace: Workspace, exports: Exports, fingerprint: str) -> ImportRepo
             conflicts=tuple(found.conflicts),
             set_aside=set_aside,
         )
+        exposure.mark_unblind(db)
         imports.record(db, imports.Import(mapping=mapping, fingerprint=fingerprint, report=report.to_dict()))
     return report
 

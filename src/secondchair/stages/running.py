@@ -1,6 +1,6 @@
 """Runs tickets through a checked team, and holds it to being the same team throughout."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 
 from secondchair.agents.worker import Job, Returns
@@ -28,6 +28,13 @@ class Runner:
                 yield returns.replays
                 if returns.replays:
                     self._listener.replayed(done := done + len(returns.replays), planned)
+
+    def stand_by(self, jobs: Iterator[Job], more_will_come: Callable[[], bool]) -> Generator[dict[int, Replay]]:
+        assignment = self._checked.assignment
+        with closing(dispatch(assignment, jobs, [assignment.blueprint.replay.concurrency], more_will_come)) as stream:
+            for returns in stream:
+                self._verify(returns)
+                yield returns.replays
 
     def all(self, tickets: Sequence[Ticket]) -> list[Replay]:
         jobs = (Job(number, ticket) for number, ticket in enumerate(tickets))

@@ -1,6 +1,7 @@
 """The score stage: from stored replays to readiness. No model is called."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from secondchair.blueprint import Blueprint
 from secondchair.blueprint.recipe import changes
@@ -25,23 +26,36 @@ def readiness_of(workspace: Workspace, team: str | None) -> Readiness:
         return score(workspace, db, team)
 
 
+def has_run_as(workspace: Workspace, team: str, version_id: str) -> bool:
+    """Whether the config still has this team, as this version."""
+    with workspace.transaction() as db:
+        return team in workspace.config.teams and workspace.team(db, team)[1].id == version_id
+
+
 def score(workspace: Workspace, db: Connection, team: str | None) -> Readiness:
+    """Of the team as it now is."""
     blueprint, version = workspace.team(db, team)
-    policy = _with_listed_decisions(workspace.config.policy, blueprint.decisions)
+    readiness = score_version(workspace, db, version, workspace.config.policy)
+    return replace(readiness, notes=(*_notes(workspace, db, version, readiness.counts), *_caveats(blueprint)))
+
+
+def score_version(workspace: Workspace, db: Connection, version: Version, policy: Policy) -> Readiness:
+    decisions = workspace.decisions(db)
+    policy = _with_listed_decisions(policy, decisions)
     versions.set_cutoff(db, version, policy.min_confidence)
     scored = Scored(db, version)
     evidence = scored.evidence()
-    counts, automatable = Counts.of(evidence.tallies), blueprint.decisions.automatable
-    slices = len({tally.segment for tally in evidence.tallies}) * len(automatable) + 1
+    counts = Counts.of(evidence.tallies)
+    slices = len({tally.segment for tally in evidence.tallies}) * len(decisions.automatable) + 1
     attempt = versions.attempt(db, version, policy.min_confidence, slices, spend=counts.answered > 0)
-    rules = Rules(policy=policy, attempt=attempt, automatable=automatable)
+    rules = Rules(policy=policy, attempt=attempt, automatable=decisions.automatable)
     return Readiness(
         **vars(judge(evidence, rules)),
-        team=blueprint.name,
+        team=version.team,
         version=version.id,
         attempt=attempt.number,
         policy=policy,
-        notes=(*_notes(workspace, db, version, counts), *_caveats(blueprint)),
+        notes=(),
         robustness=Robustness(trials.results(db, version), policy.min_robustness),
         stability=Stability(*stability(db, version)),
         fresh=judge(scored.evidence(only_fresh=True), rules) if attempt.number > 1 and counts.tickets else None,

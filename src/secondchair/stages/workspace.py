@@ -1,7 +1,10 @@
 """A project folder: its config, and the state beside it."""
 
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -12,24 +15,28 @@ from secondchair.config.decisions import Decisions
 from secondchair.config.tickets import DecisionSettings
 from secondchair.config.tools import AsOfTool
 from secondchair.errors import SecondchairError
+from secondchair.stages.permits import PermitFile
 from secondchair.text import digest
 from secondchair.warehouse import imports, versions
 from secondchair.warehouse.connection import Connection, Warehouse
 from secondchair.warehouse.versions import Version
 
 STATE_FOLDER = ".secondchair"
+WAREHOUSE = "warehouse.duckdb"
 
 
 @dataclass(frozen=True)
 class Workspace:
     config_path: Path
     config: Config
+    elsewhere: Path | None = None
+    """A stand-in for the state folder."""
 
     @classmethod
-    def load(cls, path: str | Path) -> Self:
+    def load(cls, path: str | Path, *, only_rollout: bool = False) -> Self:
         given = Path(path).expanduser()
         file = given / CONFIG_NAME if given.is_dir() else given
-        return cls(file.absolute(), load_config(file))
+        return cls(file.absolute(), load_config(file, only_rollout=only_rollout))
 
     @property
     def folder(self) -> Path:
@@ -38,7 +45,7 @@ class Workspace:
     @property
     def state(self) -> Path:
         """It holds ticket text, so it is private to its owner and kept out of git."""
-        state = self.folder / STATE_FOLDER
+        state = self.elsewhere or self.folder / STATE_FOLDER
         if not state.is_dir():
             try:
                 state.mkdir(mode=0o700, exist_ok=True)
@@ -47,8 +54,35 @@ class Workspace:
                 raise SecondchairError(f"{state} cannot be made: {error.strerror}. Use a writable folder.") from None
         return state
 
+    @property
+    def permit_file(self) -> PermitFile:
+        return PermitFile(self._place(self.config.rollout.permit))
+
+    @property
+    def route_log(self) -> Path:
+        return self._place(self.config.rollout.route_log)
+
+    def _place(self, setting: str) -> Path:
+        path = Path(setting).expanduser()
+        in_state = path.parts[0] == STATE_FOLDER and not (self.folder / STATE_FOLDER).exists()
+        return self.state.joinpath(*path.parts[1:]) if in_state else self.folder / path
+
+    @contextmanager
+    def anywhere(self) -> Iterator["Workspace"]:
+        """Itself, or on a machine that lacks the warehouse, a stand-in that knows what the permit knows."""
+        if os.access(self.folder / STATE_FOLDER / WAREHOUSE, os.W_OK):
+            yield self
+            return
+        with tempfile.TemporaryDirectory(prefix="secondchair-") as folder:
+            stand_in = replace(self, elsewhere=Path(folder))
+            if permit := self.permit_file.read():
+                with stand_in.transaction() as db:
+                    imports.pin_decisions(db, self.config.tickets.decision, list(permit.identity.decisions))
+                    versions.assume(db, permit)
+            yield stand_in
+
     def transaction(self) -> AbstractContextManager[Connection]:
-        return Warehouse(self.state / "warehouse.duckdb").transaction()
+        return Warehouse(self.state / WAREHOUSE).transaction()
 
     def decisions(self, db: Connection) -> Decisions:
         found = imports.found_decisions(db, self.config.tickets.decision)

@@ -1,0 +1,46 @@
+"""Serves the scheduled flow until it is stopped."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from secondchair.errors import ConfigError
+from secondchair.flows.runtime import prefect_server
+from secondchair.stages.workspace import Workspace
+from secondchair.text import digest, slug
+
+POLL_SECONDS = 3
+
+
+def serve(workspace: Workspace, say: Callable[[str], None]) -> None:
+    settings = workspace.config.schedule
+    if settings is None:
+        raise ConfigError(f'{workspace.config_path} has no schedule. Add one:\n\n[schedule]\ncron = "0 2 * * *"')
+    workspace.config.team_name(settings.teams[0] if settings.teams else None)
+    with prefect_server(workspace.state, scheduling_port=settings.prefect_port or 0) as about:
+        import prefect
+        from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
+        from prefect.schedules import Cron, Interval
+        from prefect.types.entrypoint import EntrypointType
+
+        from secondchair.flows.audit import scheduled
+
+        try:
+            when = (
+                Cron(settings.cron, timezone=settings.time_zone)
+                if settings.cron
+                else Interval(timedelta(seconds=settings.every_seconds or 0))
+            )
+        except ValueError:
+            raise ConfigError(
+                f'schedule.cron: "{settings.cron}" is not valid. "0 2 * * *" is daily at 02:00.'
+            ) from None
+        deployment = scheduled.to_deployment(
+            name=f"{slug(workspace.folder.name)}-{digest(workspace.config_path)[:6]}",
+            schedule=when,
+            parameters={"config": str(workspace.config_path), "webhook_env": workspace.config.rollout.webhook_env},
+            concurrency_limit=ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW),
+            entrypoint_type=EntrypointType.MODULE_PATH,
+        )
+        say(about)
+        say(f"Running on the schedule {settings.cron or f'every {settings.every_seconds} s'} (Ctrl-C stops it).")
+        prefect.serve(deployment, print_starting_message=False, query_seconds=POLL_SECONDS)  # type: ignore[arg-type]

@@ -1,0 +1,95 @@
+"""The commands that put a team live, keep watch on it, and stop it."""
+
+import getpass
+import sys
+from typing import Annotated
+
+import typer
+
+from secondchair.cli.options import DEFAULT_CONFIG, ConfigPath, Team, open_project
+
+Decisions = Annotated[list[str] | None, typer.Option("--decision", help="Only this decision. May be repeated.")]
+Segments = Annotated[list[str] | None, typer.Option("--segment", help="Only this segment. May be repeated.")]
+
+
+def approve(
+    by: Annotated[str, typer.Option(metavar="NAME", help="The person who signs.")],
+    share: Annotated[float, typer.Option(help="Of each slice's tickets: at most 0.95.")] = 0.05,
+    max_amount: Annotated[float | None, typer.Option(help="Larger amounts stay with people.")] = None,
+    decisions: Decisions = None,
+    segments: Segments = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask at a terminal.")] = False,
+    team: Team = None,
+    config: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """Write the permit: for every GO slice, unless some are named."""
+    from secondchair.cli.terminal import say
+    from secondchair.stages.approving import describe
+
+    project = open_project(config)
+    terms = {
+        "by": by,
+        "share": share,
+        "max_amount": max_amount,
+        "decisions": decisions or (),
+        "segments": segments or (),
+    }
+    shown = project.draft_permit(team, **terms)
+    say(f"Team {shown.team}, version {shown.version}, robustness {shown.robustness:g}:")
+    for grant in shown.slices:
+        say(f"  - {describe(grant)}")
+    if project.config.tickets.id is None:
+        say("Tickets have no id column, so they cannot be audited, and this permit will not be renewed.")
+    if sys.stdin.isatty() and not yes:
+        typer.confirm("Approve these?", abort=True)
+    project.approve(team, version=shown.version, **terms)
+    say(f"Approved by {by}. It lapses on {shown.slices[0].expires_at:%d %b %Y} unless an audit renews it.")
+
+
+def revoke(
+    by: Annotated[str | None, typer.Option(metavar="NAME", help="Default: your login name.")] = None,
+    reason: Annotated[str, typer.Option(help="For the log.")] = "",
+    decisions: Decisions = None,
+    segments: Segments = None,
+    config: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """Withdraw the permit: all of it, unless some slices are named."""
+    from secondchair.cli.terminal import say
+    from secondchair.project import Project
+    from secondchair.stages.permits import name_of
+    from secondchair.stages.workspace import Workspace
+
+    project = Project(Workspace.load(config, only_rollout=True))
+    gone = project.revoke(by=by or getpass.getuser(), reason=reason, decisions=decisions or (), segments=segments or ())
+    names = ", ".join(map(name_of, gone))
+    say(
+        f"Revoked {names}. Within a second they go to people again." if gone else "No slice is live: nothing to revoke."
+    )
+
+
+def audit(config: ConfigPath = DEFAULT_CONFIG) -> None:
+    """Import, check the live slices against people's new decisions, and renew or revoke each."""
+    from secondchair.cli.progress import watching
+
+    with watching() as listener:
+        open_project(config).audit(listener=listener)
+
+
+def serve(config: ConfigPath = DEFAULT_CONFIG) -> None:
+    """Run the schedule: import, backtest, audit, renew or revoke, notify. Also serves the metrics."""
+    from secondchair.cli.terminal import say
+    from secondchair.flows.schedule import serve
+    from secondchair.metrics import publish
+    from secondchair.stages.workspace import Workspace
+
+    workspace = Workspace.load(config)
+    if schedule := workspace.config.schedule:
+        say(f"Metrics are at {publish(workspace.config_path, schedule.metrics_port)}.")
+    serve(workspace, say)
+
+
+def metrics(config: ConfigPath = DEFAULT_CONFIG) -> None:
+    """Print readiness, team health and the permit in Prometheus's text format."""
+    from secondchair.metrics import as_text
+
+    print(as_text(open_project(config).config_path), end="")

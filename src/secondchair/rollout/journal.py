@@ -1,0 +1,64 @@
+"""Append-only files of JSON lines: the permit's log, and production's route log."""
+
+import hashlib
+import json
+import os
+import secrets
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from secondchair.rollout.permit import now
+
+Entry = dict[str, Any]
+GROUP_READABLE = 0o640
+"""So that production and the scheduler can be two users of one group."""
+
+
+def append(path: Path, entry: Entry, *, durable: bool = True) -> None:
+    # Each entry also starts a line, so that one cut short by a crash cannot spoil the next.
+    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, GROUP_READABLE)) as file:
+        file.write(f"\n{json.dumps({'at': now().isoformat()} | entry)}\n".encode())
+        file.flush()
+        if durable:
+            os.fsync(file.fileno())
+
+
+def read(path: Path, start: int = 0) -> Iterator[tuple[int, Entry | None]]:
+    """Each whole line from a byte offset, with the offset after it. None stands for a damaged one."""
+    with path.open("rb") as file:
+        file.seek(start)
+        for line in file:
+            if not line.endswith(b"\n"):  # still being written
+                return
+            start += len(line)
+            if line.strip():
+                try:
+                    entry = json.loads(line)
+                except ValueError:
+                    entry = None
+                yield start, entry if isinstance(entry, dict) else None
+
+
+class RouteLog:
+    """A folder in which each process has a file of its own for each day, so that any number can write at once."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._writer, self._lock = folder, secrets.token_hex(6), threading.Lock()
+
+    def write(self, entry: Entry, *, durable: bool) -> None:
+        with self._lock:
+            append(self._folder / f"{now():%Y-%m-%d}-{self._writer}.jsonl", entry, durable=durable)
+
+    def claim(self, ticket_id: str) -> bool:
+        """True only the first time that any process routes this ticket."""
+        name = hashlib.sha256(ticket_id.encode()).hexdigest()[:32]
+        shelf = self._folder / "routed" / name[:2]
+        shelf.mkdir(parents=True, exist_ok=True)
+        try:
+            with (shelf / name).open("x") as mark:
+                os.fsync(mark.fileno())
+        except FileExistsError:
+            return False
+        return True

@@ -1,0 +1,87 @@
+"""The audit stage: does the permit still deserve to stand? It renews each slice, or revokes it."""
+
+from dataclasses import dataclass, field
+
+from secondchair.config.policy import Policy
+from secondchair.readiness import drift
+from secondchair.readiness.criteria import Verdict
+from secondchair.readiness.result import Readiness
+from secondchair.rollout.permit import LIFETIME, Grant, Permit, now
+from secondchair.stages.approving import proof
+from secondchair.stages.notifying import tell_lapsing, tell_revoked
+from secondchair.stages.permits import name_of
+from secondchair.stages.scoring import score_version
+from secondchair.stages.workspace import Workspace
+from secondchair.text import count
+from secondchair.warehouse import exposure, health, routes, versions
+from secondchair.warehouse.connection import Connection
+
+AUDITOR = "the audit"
+
+
+@dataclass(frozen=True)
+class Audit:
+    """Each slice of the permit, with what became of it and why."""
+
+    renewed: list[tuple[Grant, str]] = field(default_factory=list)
+    revoked: list[tuple[Grant, str]] = field(default_factory=list)
+    left: list[tuple[Grant, str]] = field(default_factory=list)
+    """They stand until they expire."""
+
+    @property
+    def summary(self) -> str:
+        kinds = {"Revoked": self.revoked, "Renewed": self.renewed, "Not renewed": self.left}
+        lines = [f"{kind}: {name_of(grant)}. {why}" for kind, found in kinds.items() for grant, why in found]
+        return "\n".join(lines) or "No slice is live, so there is nothing to audit."
+
+
+def audit(workspace: Workspace) -> Audit:
+    file, found = workspace.permit_file, Audit()
+    with file.locked() as permit:
+        if permit is None or not permit.slices:
+            return found
+        with workspace.transaction() as db:
+            # Judged by the policy that was signed: loosening the config must not loosen the audit.
+            policy = Policy.model_validate(permit.policy)
+            readiness = score_version(workspace, db, versions.load(db, permit.version), policy)
+            for grant in permit.slices:
+                _judge(db, permit, grant, readiness, found)
+            if found.revoked:
+                permit = file.withdraw(permit, AUDITOR, found.revoked)
+                exposure.end(db, [grant for grant, _ in found.revoked])
+                exposure.latch(db, permit.version, found.revoked)
+                tell_revoked(db, permit, AUDITOR, found.revoked)
+            renewed = [grant for grant, _ in found.renewed]
+            exposure.extend(db, renewed)
+            tell_lapsing(db, permit, found.left)
+        if renewed:
+            file.grant(permit, "renewed", AUDITOR, renewed)
+    return found
+
+
+def _judge(db: Connection, permit: Permit, grant: Grant, readiness: Readiness, found: Audit) -> None:
+    agreed = exposure.audited(db, permit.version, grant)
+    part = next(iter(readiness.part(grant.decision, grant.segment)), None)
+    models = set(health.reported_models(db, permit.version)) - set(permit.models)
+    if drift.alarmed(agreed, readiness.policy.min_consistency):
+        since = (
+            f"people differed on {int((~agreed).sum()):,} of the {count(len(agreed), 'ticket')} audited since approval"
+        )
+        found.revoked.append((grant, f"Drift alarm: {since}, and too many of those came close together."))
+    elif models:
+        found.revoked.append((grant, f"The provider now reports another model: {', '.join(sorted(models))}."))
+    elif part and (failed := [c.name for c in part.criteria if c.verdict is Verdict.NO_GO]):
+        found.revoked.append((grant, f"It is now NO_GO on: {', '.join(failed).lower()}."))
+    elif grant.expires_at <= now():
+        found.left.append((grant, "It has lapsed. Only a person can approve it again."))
+    elif part is None or part.verdict is not Verdict.GO:
+        found.left.append((grant, "It is not GO at present. Run `secondchair readiness` to see why."))
+    elif routes.none_match(db, grant):
+        found.left.append((grant, "No id in the route log is in the export. Production must use the export's ids."))
+    elif len(agreed) <= grant.audited and not routes.show_no_traffic(db, grant):
+        found.left.append((grant, "No new human decision has come in for it. Is the export up to date?"))
+    else:
+        update = {"expires_at": now() + LIFETIME, "audited": len(agreed), "evidence": proof(part)}
+        found.renewed.append(
+            (grant.model_copy(update=update), f"{count(len(agreed) - grant.audited, 'new ticket')} audited.")
+        )

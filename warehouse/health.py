@@ -1,0 +1,97 @@
+"""How a version behaves, apart from whether it agrees: its tools, turns, tokens and time."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from secondchair.readiness.evidence import rate
+from secondchair.warehouse.connection import Connection, one
+
+COUNTED_BY_SPEAKER = ("model_calls", "tool_calls", "tool_failures", "role_drifts")
+SPEAKER_TOTALS = ("turns", "prompt_tokens", "completion_tokens", "seconds", *COUNTED_BY_SPEAKER)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Behaviour:
+    """Of a whole version, one of its agents, or one period."""
+
+    tickets: int = 0
+    turns: int = 0
+    model_calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    tool_calls: int = 0
+    tool_failures: int = 0
+    role_drifts: int = 0
+    undecided: int = 0
+    seconds: float = 0
+    cost: float | None = None
+
+    @property
+    def tool_success(self) -> float | None:
+        return rate(self.tool_calls - self.tool_failures, self.tool_calls)
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens
+
+    def each(self, total: str) -> float | None:
+        """A total, per ticket."""
+        value = getattr(self, total)
+        return value / self.tickets if self.tickets and value is not None else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Health:
+    overall: Behaviour
+    by_period: dict[datetime, Behaviour]
+    by_speaker: dict[str, Behaviour]
+    stop_reasons: dict[str, int]
+    median_seconds: float | None
+    slow_seconds: float | None
+    """The 95th percentile."""
+
+
+def health(db: Connection, version: str, period: str = "week") -> Health:
+    sums = f"""
+        count() AS tickets, sum(turns) AS turns, count() FILTER (agent_decision IS NULL) AS undecided,
+        sum(prompt_tokens) AS prompt_tokens, sum(completion_tokens) AS completion_tokens, sum(seconds) AS seconds,
+        sum(list_sum([s.cost FOR s IN speakers])) AS cost,
+        {", ".join(f"sum(list_sum([s.{name} FOR s IN speakers])) AS {name}" for name in COUNTED_BY_SPEAKER)}
+    """
+    own = "FROM replays r WHERE version = $1 AND repeat = 0"
+    dated = f"""
+        SELECT date_trunc($2, coalesce(decided_at, opened_at))::TIMESTAMP AS key, {sums}
+        FROM (SELECT * {own}) JOIN tickets USING (ticket_key) WHERE key IS NOT NULL GROUP BY 1 ORDER BY 1
+    """
+    speakers = f"""
+        SELECT s.speaker AS key, count() AS tickets, sum(s.cost) AS cost,
+            {", ".join(f"sum(s.{name}) AS {name}" for name in SPEAKER_TOTALS)}
+        FROM (SELECT unnest(speakers) AS s {own}) GROUP BY 1 ORDER BY 1
+    """
+    stops = db.execute(
+        f"SELECT left(stop_reason, 60), count() {own} GROUP BY 1 ORDER BY 2 DESC LIMIT 12", [version]
+    ).fetchall()
+    median, slow = one(db, f"SELECT quantile_cont(seconds, [0.5, 0.95]) {own}", version) or (None, None)
+    return Health(
+        overall=_behaviours(db, f"SELECT 0, {sums} {own}", version)[0],
+        by_period=_behaviours(db, dated, version, period),
+        by_speaker=_behaviours(db, speakers, version),
+        stop_reasons=dict(stops),
+        median_seconds=median,
+        slow_seconds=slow,
+    )
+
+
+def reported_models(db: Connection, version: str) -> list[str]:
+    query = "SELECT model FROM replays WHERE version = $1 UNION SELECT model FROM routes WHERE version = $1"
+    return sorted({name for (found,) in db.execute(query, [version]).fetchall() if found for name in found.split(", ")})
+
+
+def _behaviours(db: Connection, query: str, *parameters: object) -> dict[Any, Behaviour]:
+    result = db.execute(query, parameters)
+    names = [column[0] for column in result.description][1:]
+    return {
+        key: Behaviour(**{name: value for name, value in zip(names, values, strict=True) if value is not None})
+        for key, *values in result.fetchall()
+    }
