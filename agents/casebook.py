@@ -1,7 +1,6 @@
 """Two ways to judge a ticket from earlier ones, and the margin at which they can be trusted together."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 from secondchair.records import Precedent, Ticket
-from secondchair.text import size
+from secondchair.text import size, words
 
 NEIGHBOURS = 15
 MAX_FEATURES = 200_000
@@ -20,9 +19,6 @@ MAX_PRECEDENTS = 100_000
 """Of more than this many, the newest are used."""
 MAX_CHARACTERS = 20_000
 HELD_OUT = 0.25
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
-"""Thai, Japanese and Chinese put no spaces between words, so there each character is one."""
 SURPRISE = 10
 
 
@@ -45,8 +41,8 @@ class Opinions:
 
 def terms(ticket: Ticket) -> list[str]:
     """Words, pairs of words, and each field's value; a number counts by its size as well."""
-    words = WORD.findall(ticket.text[:MAX_CHARACTERS].casefold())
-    found = [*words, *map(" ".join, pairwise(words))]
+    single = words(ticket.text[:MAX_CHARACTERS])
+    found = [*single, *map(" ".join, pairwise(single))]
     for name, value in ticket.fields.items():
         found.append(f"{name}: {value[:100].casefold()}")
         if (number := size(value)) is not None:

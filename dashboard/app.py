@@ -1,17 +1,19 @@
-"""The script that Streamlit runs. Its one argument is the config's path."""
+"""The script that Streamlit runs. Its arguments are the config's path and the address that it listens on."""
 
 import sys
 
 import streamlit as st
 
-from secondchair.dashboard.readiness_page import readiness_page
+from secondchair.dashboard.frame import show
 from secondchair.errors import SecondchairError
 from secondchair.project import Project
 
 # An emoji, because Streamlit fetches a Material page icon from Google.
 st.set_page_config(page_title="Secondchair", page_icon="🪑", layout="wide")
 try:
-    readiness_page(Project.load(sys.argv[1]))
+    show(Project.load(sys.argv[1]), sys.argv[2])
 except SecondchairError as error:
-    st.error("The project cannot be shown. Pass this on to whoever set it up:")
-    st.code(str(error), language=None, wrap_lines=True)
+    st.title("The project cannot be shown", anchor=False)
+    st.write("Pass this on to whoever set it up. If it is not shown here, `secondchair readiness` prints it.")
+    if st.session_state.get("admitted") or sys.argv[2] == "127.0.0.1":
+        st.code(str(error), language=None, wrap_lines=True)

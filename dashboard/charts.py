@@ -1,16 +1,20 @@
 """The charts. Users' text appears only as data, which Vega draws literally."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from datetime import datetime
+from typing import cast
 
 import altair as alt
 import pandas as pd
 
 from secondchair.dashboard.looks import BLUE, LOOKS, STAYS, look_of
+from secondchair.readiness.cutoffs import Cutoff
+from secondchair.readiness.drift import LIMIT
 from secondchair.readiness.evidence import Tally
 from secondchair.readiness.result import Slice
 from secondchair.records import UNKNOWN, Outcome
-from secondchair.warehouse.browsing import Trend
 
 ROW = 30
 LABEL = 230
@@ -37,40 +41,88 @@ def intervals(slices: Sequence[Slice], bar: float) -> alt.LayerChart:
         ],
     )
     colours = alt.Scale(domain=words, range=[look.hex for look in looks])
-    x = alt.X("lower_bound:Q", scale=scale, title="Agreement with people", axis=alt.Axis(format=".0%", tickCount=6))
     ranges = base.mark_rule(strokeWidth=3).encode(
-        x=x, x2="upper_bound:Q", color=alt.Color("status:N", scale=colours, legend=legend)
+        x="lower_bound:Q", x2="upper_bound:Q", color=alt.Color("status:N", scale=colours, legend=legend)
     )
     points = base.mark_point(filled=True, size=110, opacity=1).encode(
-        x="consistency:Q",
+        x=alt.X("consistency:Q", scale=scale, title="Agreement with people", axis=alt.Axis(format="%", tickCount=6)),
         color=alt.Color("status:N", scale=colours, legend=legend),
         shape=alt.Shape("status:N", scale=alt.Scale(domain=words, range=[k.shape for k in looks]), legend=legend),
     )
-    line = alt.Chart(pd.DataFrame({"bar": [bar]})).mark_rule(strokeDash=[5, 4], color=STAYS.hex).encode(x="bar:Q")
-    return alt.LayerChart(layer=[points, ranges, line], height=ROW * len(rows) + 120)
+    return alt.LayerChart(layer=[points, ranges, _limit(x=bar)], height=ROW * len(rows) + 120)
 
 
-def over_time(trend: Trend, rate: str, title: str, bar: float) -> alt.LayerChart:
-    rows = pd.DataFrame(
-        {"start": start, "rate": getattr(counts, rate), "tickets": counts.tickets}
-        for start, counts in trend.counts.items()
-    )
-    dates = "%d %b" if trend.period in ("day", "week") else "%b %Y"
+def over_time(
+    points: Mapping[datetime, float | None], title: str, shape: str, limit: float | None = None
+) -> alt.LayerChart:
+    rows = pd.DataFrame({"start": list(points), "value": pd.Series(list(points.values()), dtype=float)})
+    dates = "%d %b" if (max(points) - min(points)).days <= 400 else "%b %Y"
+    from_zero = shape != "%" or not 0.5 < rows["value"].min() < rows["value"].max()
     line = (
         alt.Chart(rows)
         .mark_line(point=alt.OverlayMarkDef(color=BLUE), color=BLUE)
         .encode(
             x=alt.X("start:T", title=None, scale=alt.Scale(type="utc"), axis=alt.Axis(format=dates, tickCount=6)),
-            y=alt.Y("rate:Q", title=title, scale=alt.Scale(zero=rate != "consistency"), axis=alt.Axis(format="%")),
+            y=alt.Y("value:Q", title=title, scale=alt.Scale(zero=from_zero), axis=alt.Axis(format=shape)),
             tooltip=[
-                alt.Tooltip("utcyearmonthdate(start):T", title=f"{trend.period.title()} of"),
-                alt.Tooltip("rate:Q", title=title, format=".1%"),
-                alt.Tooltip("tickets:Q", title="Tickets", format=","),
+                alt.Tooltip("utcyearmonthdate(start):T", title="From"),
+                alt.Tooltip("value:Q", title=title, format=".1%" if shape == "%" else shape),
             ],
         )
     )
-    limit = alt.Chart(pd.DataFrame({"rate": [bar]})).mark_rule(strokeDash=[5, 4], color=STAYS.hex).encode(y="rate:Q")
-    return alt.LayerChart(layer=[line, limit], height=180)
+    return alt.LayerChart(layer=[line] if limit is None else [line, _limit(y=limit)], height=180)
+
+
+def cutoffs(points: Sequence[Cutoff], tried: Cutoff, bar: float) -> alt.LayerChart:
+    """Cut-offs that keep the same tickets share a point, under the lowest of them."""
+    distinct = {point.answered: point for point in reversed(points) if point.answered}
+    rows = pd.DataFrame([asdict(point) | {"tried": point.answered == tried.answered} for point in distinct.values()])
+    floor = max(min(rows["lower_bound"].min(), bar - 0.01), min(rows["consistency"].min(), bar) - 0.1)
+    base = alt.Chart(rows).encode(
+        x=alt.X("coverage:Q", title="Tickets it would decide", axis=alt.Axis(format="%"), scale=alt.Scale(zero=True)),
+        y=alt.Y(
+            "consistency:Q",
+            title="Agrees with people",
+            axis=alt.Axis(format="%"),
+            scale=alt.Scale(domain=[floor, 1], clamp=True),
+        ),
+    )
+    layers = [
+        base.mark_line(color=BLUE, opacity=0.4),
+        base.mark_rule(color=BLUE).encode(y2="lower_bound:Q"),
+        base.mark_point(color=BLUE, filled=True, opacity=1).encode(
+            size=alt.condition("datum.tried", alt.value(260), alt.value(60))
+        ),
+        base.mark_text(color="currentColor", dx=-9, dy=12, align="right").encode(text="value:N"),
+    ]
+    return alt.LayerChart(layer=[*layers, _limit(y=bar)], height=380)
+
+
+def audit(paths: Mapping[str, Sequence[float]]) -> alt.LayerChart:
+    """Long paths are thinned to each stretch's peak, so that no near-alarm is lost."""
+    frames = []
+    for name, path in paths.items():
+        step = 1 + len(path) // 400
+        peaks = pd.Series(path).groupby(lambda i, step=step: i // step * step).max()
+        frames.append(pd.DataFrame({"slice": name, "tickets": peaks.index, "drift": peaks.to_numpy()}))
+    legend = alt.Legend(title=None, orient="top", labelLimit=LABEL)
+    lines = (
+        alt.Chart(pd.concat(frames))
+        .mark_line()
+        .encode(
+            x=alt.X("tickets:Q", title="Tickets audited since approval", axis=alt.Axis(tickCount=8, grid=False)),
+            y=alt.Y("drift:Q", title="Drift"),
+            color=alt.Color("slice:N", legend=legend),
+            strokeDash=alt.StrokeDash("slice:N", legend=legend),
+        )
+    )
+    return alt.LayerChart(layer=[lines, _limit(y=LIMIT)], height=260)
+
+
+def _limit(**place: float) -> alt.Chart:
+    ((axis, value),) = place.items()
+    rule = alt.Chart(pd.DataFrame({"limit": [value]})).mark_rule(strokeDash=[5, 4], color=STAYS.hex, strokeWidth=1.5)
+    return cast(alt.Chart, rule.encode(x="limit:Q") if axis == "x" else rule.encode(y="limit:Q"))
 
 
 def is_small(tallies: Sequence[Tally]) -> bool:

@@ -1,4 +1,4 @@
-"""Starts the dashboard's server, on loopback only."""
+"""Starts the dashboard's server: on loopback, unless people must sign in."""
 
 import os
 import socket
@@ -7,15 +7,18 @@ import threading
 import time
 import webbrowser
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 
-from secondchair.errors import SecondchairError
+from secondchair.config.models import is_loopback
+from secondchair.errors import ConfigError, SecondchairError
+from secondchair.project import Project
 
-HOST = "127.0.0.1"
 USUAL_PORTS = range(8501, 8600)
-OPTIONS = {
-    "server.address": HOST,
-    "server.allowedHosts": [HOST, "localhost"],
+OPTIONS: dict[str, object] = {
+    "server.enableAgentApi": False,
+    "server.enableCORS": True,
+    "server.enableXsrfProtection": True,
     "server.headless": True,
     "server.showEmailPrompt": False,
     "server.fileWatcherType": "none",
@@ -29,37 +32,50 @@ OPTIONS = {
 }
 
 
-def launch(config: Path, port: int | None, say: Callable[[str], None]) -> None:
+def launch(project: Project, address: str | None, port: int | None, say: Callable[[str], None]) -> None:
     """Serves until the process is stopped."""
+    settings, config = project.config.dashboard, project.config_path
+    address = address or settings.address
+    if (settings.hosts or not is_loopback(address)) and not settings.has_sign_in:
+        raise ConfigError(
+            "Reached from other machines, the dashboard would show tickets to anyone and let them approve. Under "
+            "[dashboard], list the approvers, and set login = true or a trusted proxy's user_header."
+        )
+    secrets = config.parent / ".streamlit" / "secrets.toml"
+    if settings.login and not (secrets.is_file() and find_spec("authlib")):
+        raise ConfigError(f"dashboard.login needs the login extra, and your provider's [auth] table in {secrets}.")
     from streamlit import config as streamlit_config
     from streamlit.web import bootstrap
 
-    port = _free_port(port)
+    port = _free_port(address, port)
     app = str(Path(__file__).resolve().with_name("app.py"))
-    options = {name.replace(".", "_"): value for name, value in OPTIONS.items()} | {"server_port": port}
+    own: dict[str, object] = {"server.port": port, "server.address": address, "secrets.files": [str(secrets)]}
+    own["server.allowedHosts"] = ["127.0.0.1", "localhost", address, *settings.hosts]
+    options = {name.replace(".", "_"): value for name, value in (OPTIONS | own).items()}
+    os.environ["FORWARDED_ALLOW_IPS"] = ""  # the peer's own address tells whether it is the proxy
     streamlit_config._main_script_path = app  # where Streamlit's own command tells it to look for the theme
     bootstrap.load_config_options(options)
-    threading.Thread(target=_announce, args=(port, say), daemon=True).start()
-    bootstrap.run(app, False, [str(config)], options)
+    threading.Thread(target=_announce, args=(address, port, say), daemon=True).start()
+    bootstrap.run(app, False, [str(config), address], options)
 
 
-def _free_port(asked: int | None) -> int:
+def _free_port(address: str, asked: int | None) -> int:
     for port in [asked] if asked else USUAL_PORTS:
         try:
-            socket.create_server((HOST, port)).close()
+            socket.create_server((address, port)).close()
         except OSError:
             continue
         return port
-    raise SecondchairError(f"Port {asked or USUAL_PORTS.start} is in use. Choose another with --port.")
+    raise SecondchairError(f"Port {asked or USUAL_PORTS.start} of {address} is not free. Choose another with --port.")
 
 
-def _announce(port: int, say: Callable[[str], None]) -> None:
+def _announce(address: str, port: int, say: Callable[[str], None]) -> None:
     while True:
         with socket.socket() as probe:
-            if probe.connect_ex((HOST, port)) == 0:
+            if probe.connect_ex((address, port)) == 0:
                 break
         time.sleep(0.1)
-    url = f"http://{HOST}:{port}"
+    url = f"http://{address}:{port}"
     say(f"The dashboard is at {url} (Ctrl-C stops it).")
     has_screen = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
     if has_screen and sys.stdout.isatty():

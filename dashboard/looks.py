@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from secondchair.readiness.criteria import Verdict
 from secondchair.readiness.result import Slice
+from secondchair.records import Failure, Reason, Ruling
 
 
 @dataclass(frozen=True)
@@ -35,3 +36,26 @@ BLUE = "#3B7DC4"
 
 def look_of(part: Slice) -> Look:
     return LOOKS[part.verdict] if part.automate else STAYS
+
+
+REASONS: dict[str, str] = {
+    Reason.ABSTAINED: "Chose not to decide",
+    Reason.MISSING_DATA: "Data was missing",
+    Reason.OUT_OF_SCOPE: "Out of scope",
+    Reason.INSUFFICIENT_EVIDENCE: "Too little evidence",
+    Reason.LOW_CONFIDENCE: "Not sure enough",
+    Reason.CONFLICT: "Agents differed",
+    Reason.INVALID_ANSWER: "Unreadable answer",
+    Reason.NO_CONCLUSION: "No conclusion",
+    Reason.BLOCKED_EFFECT: "Side effect blocked",
+    Failure.TIMEOUT: "Timed out",
+    Failure.CRASH: "Crashed",
+    Failure.PROVIDER: "Provider failed",
+}
+RULINGS = {
+    Ruling.TEAM_RIGHT: "the team was right",
+    Ruling.PERSON_RIGHT: "the person was right",
+    Ruling.BOTH_FINE: "both are fine",
+    Ruling.BOTH_WRONG: "both are wrong",
+    Ruling.POLICY_UNCLEAR: "the policy is unclear",
+}

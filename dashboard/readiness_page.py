@@ -1,110 +1,150 @@
-"""The readiness page: the answer first, then what it rests on."""
+"""The readiness page: the answer first, then what it would save and risk, then what it rests on."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
 from secondchair.dashboard import charts
+from secondchair.dashboard.breakdown import breakdown
 from secondchair.dashboard.looks import LOOKS, look_of
-from secondchair.dashboard.tickets import disagreements
-from secondchair.project import Project
-from secondchair.readiness.criteria import Criterion
-from secondchair.readiness.result import Readiness, Slice
-from secondchair.text import count, literal, percent
+from secondchair.dashboard.tickets import listing
+from secondchair.dashboard.view import View, figures, number, table
+from secondchair.readiness.impact import impact
+from secondchair.readiness.result import Slice
+from secondchair.records import Outcome
+from secondchair.report import render
+from secondchair.text import count, literal, percent, slug
+from secondchair.warehouse.browsing import Selection
 
-CHARTED_SLICES = 15
+CHARTED_SLICES = 12
+NAMED_SLICES = 8
+MISTAKES_SHOWN = 4
 
 
-def readiness_page(project: Project) -> None:
-    readiness = project.readiness(_choose_team(project))
-    st.markdown(f"{LOOKS[readiness.verdict].badge} :gray[Team {literal(readiness.team)} · version {readiness.version}]")
+def readiness_page(view: View) -> None:
+    readiness = view.readiness
     st.title(readiness.headline, anchor=False)
-    if readiness.tickets:
-        _figures(readiness)
-        part = _slices(readiness)
-        _history(project, readiness)
-        disagreements(project, readiness, part)
-    else:
-        st.info(f"{count(readiness.pending, 'ticket')} waiting. Run `secondchair backtest`, then reload this page.")
-    for remark in readiness.remarks:
-        st.caption(literal(remark))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(_summary(view), width="stretch")
+        st.download_button(
+            "Sign-off report",
+            lambda: render(view.project, view.team),
+            f"readiness-{slug(view.team)}.html",
+            "text/html",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+    if not view.is_empty():
+        _figures(view)
+        _impact(view)
+        part = _slices(view)
+        breakdown(view)
+        _history(view)
+        st.subheader(f"Where the team and people differ{f' in {literal(part.name)}' if part else ''}", anchor=False)
+        differ = Selection(outcome=Outcome.DISAGREE, slices=((part.segment, part.decision),) if part else None)
+        listing(view.insight, lambda page: view.insight.tickets(replace(differ, page=page)), str(differ))
+    for note in filter(None, (*readiness.notes, readiness.commonest_error)):
+        st.caption(literal(note))
+    st.caption(f"Team {literal(readiness.team)}, version {readiness.version}, attempt {readiness.attempt}.")
 
 
-def _choose_team(project: Project) -> str | None:
-    teams = list(project.config.teams)
-    if len(teams) < 2:
-        return None
-    start = teams.index(project.config.team_name(project.config.default_team or teams[0]))
-    return st.selectbox("Team", teams, start, key="team", bind="query-params", width=260)
+def _summary(view: View) -> str:
+    ready = view.readiness.ready
+    names = [f":green-badge[:material/check_circle: {literal(part.name)}]" for part in ready[:NAMED_SLICES]]
+    more = f" and {len(ready) - NAMED_SLICES} more" if len(ready) > NAMED_SLICES else ""
+    return f"Can be automated: {' '.join(names)}{more}" if ready else LOOKS[view.readiness.verdict].badge
 
 
-def _figures(readiness: Readiness) -> None:
-    policy = readiness.policy
-    figures = [
-        (
-            "Agrees with people",
-            percent(readiness.consistency),
-            f"At least {percent(readiness.lower_bound)}, allowing for chance",
-        ),
-        (
-            "Left to people (UNKNOWN)",
-            percent(readiness.unknown_rate),
-            f"Whole-queue limit: {percent(policy.max_unknown, 0)}",
-        ),
-        ("Errors", percent(readiness.error_rate), f"Limit: {percent(policy.max_errors)}"),
-        ("Tickets replayed", f"{readiness.tickets:,}", f"{readiness.pending:,} still to replay"),
-    ]
-    for column, (label, value, about) in zip(st.columns(len(figures), border=True), figures, strict=True):
-        with column.container(gap=None):
-            st.metric(label, value)
-            st.caption(about)
+def _figures(view: View) -> None:
+    r, link = view.readiness, view.link
+    figures(
+        [
+            (
+                "Agrees with people",
+                percent(r.consistency),
+                f"At least {percent(r.lower_bound)}. {link(r.disagree, outcome='disagree')} differ.",
+            ),
+            (
+                "Left to people (UNKNOWN)",
+                percent(r.unknown_rate),
+                f"{link(count(r.unknown, 'ticket'), outcome='unknown')}. Limit {percent(r.policy.max_unknown, 0)}.",
+            ),
+            (
+                "Errors",
+                percent(r.error_rate),
+                f"{link(count(r.error, 'ticket'), outcome='error')}. Limit {percent(r.policy.max_errors)}.",
+            ),
+            ("Tickets replayed", f"{r.tickets:,}", f"{link('See them')}. {r.pending:,} still to replay."),
+        ]
+    )
 
 
-def _slices(readiness: Readiness) -> Slice | None:
+def _impact(view: View) -> None:
+    if (found := impact(view.readiness)) is None:
+        return
+    with st.card(
+        "If the ready slices were automated", caption="Of every 1,000 tickets. Wrong means unlike the person."
+    ):
+        sums, directions = st.columns([6, 5], gap="medium", vertical_alignment="center")
+        with sums.container(horizontal=True):
+            st.metric("Decided by the team", number(found.automated, ",.0f"))
+            st.metric(
+                "Wrong decisions", number(found.wrong), help=f"At most {found.wrong_at_most:.1f}, allowing for chance."
+            )
+            if found.money is not None:
+                st.metric("Money at risk", number(found.money, ",.0f"), help="The amounts in the wrong decisions.")
+        with directions:
+            if not found.mistakes:
+                st.caption(
+                    f"It has made no mistake in them yet. Allowing for chance: at most {found.wrong_at_most:.1f}."
+                )
+                return
+            rows = (
+                (
+                    view.link(
+                        f"{literal(m.proposed)}, where people chose {literal(m.human)}",
+                        decision=m.proposed,
+                        human=m.human,
+                        ready="true",
+                    ),
+                    number(m.tickets),
+                    number(m.money, ",.0f"),
+                )
+                for m in found.mistakes[:MISTAKES_SHOWN]
+            )
+            table(["The team chose", "Tickets", "Money"][: 2 if found.money is None else 3], rows)
+
+
+def _slices(view: View) -> Slice | None:
     """Returns the slice that the reader has picked."""
-    chart, checks = st.columns([6, 5])
+    readiness, (chart, checks) = view.readiness, st.columns([6, 5])
     about = "A slice is a segment and the team's decision. To be ready, its whole line must clear the dashed bar."
     with chart.card("Slices against the bar", caption=about):
         if shown := readiness.slices[:CHARTED_SLICES]:
             st.altair_chart(charts.intervals(shown, readiness.policy.min_consistency))
         else:
             st.caption("The team has answered no ticket, so there is no slice yet.")
-        if rest := readiness.slices[CHARTED_SLICES:]:
-            with st.expander(f"{count(len(rest), 'more slice')}"):
-                st.altair_chart(charts.intervals(rest, readiness.policy.min_consistency))
+        if rest := len(readiness.slices[CHARTED_SLICES:]):
+            st.caption(f"{count(rest, 'more slice')} in the table below.")
     with checks.card("Checklist"):
-        by_name = {s.name: s for s in readiness.slices}
-        name = st.selectbox(
-            "Checklist for",
-            by_name,
-            index=None,
-            placeholder="The whole queue (pick a slice to see its own)",
-            key="slice",
-            bind="query-params",
-            label_visibility="collapsed",
-        )
-        part = by_name.get(name or "")
+        part = view.pick_slice("The whole queue (pick a slice to see its own)")
         st.markdown(look_of(part).badge if part else LOOKS[readiness.verdict].badge)
-        _checklist((part or readiness).criteria)
+        for criterion in (part or readiness).criteria:
+            st.markdown(f"{LOOKS[criterion.verdict].mark} **{criterion.name}.** {literal(criterion.detail)}")
     return part
 
 
-def _checklist(criteria: Sequence[Criterion]) -> None:
-    for criterion in criteria:
-        st.markdown(f"{LOOKS[criterion.verdict].mark} **{criterion.name}.** {literal(criterion.detail)}")
-
-
-def _history(project: Project, readiness: Readiness) -> None:
-    trend, policy = project.trend(readiness.version), readiness.policy
+def _history(view: View) -> None:
+    readiness, trend = view.readiness, view.insight.trend()
     times, matrix = st.columns([6, 5]) if charts.is_small(readiness.tallies) else (st.container(), st.container())
-    with times.card(
-        "Over time",
-        caption=f"By {trend.period}. The dashed lines are the policy's limits." if trend.counts else None,
-    ):
-        if trend.counts:
-            st.altair_chart(charts.over_time(trend, "consistency", "Agrees with people", policy.min_consistency))
-            st.altair_chart(charts.over_time(trend, "unknown_rate", "UNKNOWN", policy.max_unknown))
-        else:
+    about = f"By {trend.period}. The dashed lines are the policy's limits." if trend.counts else None
+    with times.card("Over time", caption=about):
+        if not trend.counts:
             st.caption("These tickets have no dates.")
+        rates = {"consistency": ("Agrees with people", readiness.policy.min_consistency)}
+        rates["unknown_rate"] = ("UNKNOWN", readiness.policy.max_unknown)
+        for rate, (title, limit) in rates.items() if trend.counts else ():
+            points = {start: getattr(counts, rate) for start, counts in trend.counts.items()}
+            st.altair_chart(charts.over_time(points, title, "%", limit))
     with matrix.card("Who decided what", caption="Tickets, by people's decision and the team's."):
         st.altair_chart(charts.confusion(readiness.tallies))

@@ -1,60 +1,85 @@
 """Lists tickets a page at a time, and shows one with its transcript."""
 
 import math
+from collections.abc import Callable
 
 import streamlit as st
 
-from secondchair.project import Project
-from secondchair.readiness.result import Readiness, Slice
-from secondchair.records import Outcome
+from secondchair.dashboard.looks import REASONS, RULINGS
+from secondchair.stages.insight import Insight
 from secondchair.text import count, literal, shorten
-from secondchair.warehouse.browsing import PAGE_SIZE, Case, Listed, Selection
+from secondchair.warehouse.browsing import PAGE_SIZE, Case, Listed, Listing
 
-LONGEST_SHOWN = 20_000
+LONGEST_SHOWN = 10_000
+MOST_TURNS = 100
+TURNS = {
+    "message": ("smart_toy", ""),
+    "thought": ("psychology", "thought"),
+    "tool": ("search", "looked something up"),
+    "action": ("block", "would have done this; it was not run"),
+    "blocked": ("gpp_bad", "was stopped"),
+    "role_drift": ("wrong_location", "strayed from its role"),
+}
 
 
-def disagreements(project: Project, readiness: Readiness, part: Slice | None) -> None:
-    total = (part or readiness).counts.disagree
-    scope = f"in {literal(part.name)}" if part else "in the whole queue"
-    st.subheader("Where the team and people differ")
-    if not total:
-        st.caption(f"There is no disagreement {scope}.")
+def listing(insight: Insight, fetch: Callable[[int], Listing], key: str) -> None:
+    """`key` names what is listed, so that another list starts again at its first page."""
+    page = st.session_state.get(f"page of {key}", 1)
+    found = fetch(page)
+    if not found.total:
+        st.caption("There is no such ticket.")
         return
-    st.caption(f"{count(total, 'ticket')} {scope}, largest amounts first, then newest. Open one for its transcript.")
-    listing, pages = st.container(gap="xsmall"), math.ceil(total / PAGE_SIZE)
-    selection = Selection(
-        outcome=Outcome.DISAGREE,
-        segment=part.segment if part else None,
-        decision=part.decision if part else None,
-        page=st.pagination(pages, key=f"page of {scope}") if pages > 1 else 1,
-    )
-    with listing:
-        for row in project.tickets(readiness.version, selection):
-            box = st.expander(_label(row), key=f"ticket {row.ticket_id}", on_change="rerun")
-            if box.open and (case := project.case(readiness.version, row.ticket_id)):
+    st.caption(f"{count(found.total, 'ticket')}, largest amounts first, then newest. Open one for its transcript.")
+    with st.container(gap="xsmall"):
+        for row in found.rows:
+            box = st.expander(_label(row), key=f"ticket {row.ticket_id} of {key}", on_change="rerun")
+            if box.open and (case := insight.case(row.ticket_id)):
                 with box:
-                    show_case(case)
+                    ticket, team = st.columns([2, 3], gap="large")
+                    with ticket:
+                        show_ticket(case)
+                        _reviews(insight, row)
+                    with team:
+                        show_transcript(case)
+    if found.total > PAGE_SIZE:
+        st.pagination(math.ceil(found.total / PAGE_SIZE), key=f"page of {key}")
 
 
-def show_case(case: Case) -> None:
-    ticket, team = st.columns([2, 3], gap="large")
-    with ticket:
-        st.markdown("**The ticket, as the team saw it**")
-        _text(case.ticket.render())
-    with team:
-        st.markdown("**What the agents said**")
-        for turn in case.transcript:
-            with st.container(border=True, gap="xxsmall"):
-                st.caption(literal(turn["speaker"]))
-                _text(turn["text"])
+def show_ticket(case: Case) -> None:
+    st.markdown("**The ticket, as the team saw it**")
+    _text(case.ticket.render())
+
+
+def show_transcript(case: Case) -> None:
+    st.markdown("**What the team did**")
+    for turn in case.transcript[:MOST_TURNS]:
+        icon, did = TURNS.get(turn["kind"], TURNS["message"])
+        with st.container(border=turn["kind"] in ("message", "action", "blocked"), gap="xxsmall"):
+            st.caption(f":material/{icon}: **{literal(turn['speaker'])}** {did}")
+            _text(turn["text"])
+    if case.rationale:
+        st.caption(f"Its reason: {literal(shorten(case.rationale, 1000))}")
+
+
+def facts(row: Listed) -> str:
+    parts = [literal(shorten(row.ticket_id, 20))]
+    parts += [f"{row.dated:%d %b %Y}"] if row.dated else []
+    parts += [f"{row.amount:,.2f}"] if row.amount is not None else []
+    return " · ".join(parts)
 
 
 def _label(row: Listed) -> str:
-    facts = [literal(shorten(row.ticket_id, 20))]
-    facts += [f"{row.dated:%d %b %Y}"] if row.dated else []
-    facts += [f"{row.amount:,.2f}"] if row.amount is not None else []
-    team, person = (literal(shorten(name or "", 28)) for name in (row.agent_decision, row.human_decision))
-    return f"Team: **{team}**, person: **{person}** · {' · '.join(facts)} · :gray[{literal(shorten(row.preview, 70))}]"
+    said = row.agent_decision or REASONS.get(row.reason or "", "no decision").lower()
+    team, person = (literal(shorten(name, 28)) for name in (said, row.human_decision))
+    return f"Team: **{team}**, person: **{person}** · {facts(row)} · :gray[{literal(shorten(row.preview, 70))}]"
+
+
+def _reviews(insight: Insight, row: Listed) -> None:
+    for review in insight.reviews(row.ticket_id):
+        severe = ", severe" if review.severe else ""
+        st.caption(
+            f"{literal(review.by)}, {review.at:%d %b %Y}: {RULINGS[review.ruling]}{severe}. {literal(review.note)}"
+        )
 
 
 def _text(text: str) -> None:

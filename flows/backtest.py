@@ -1,9 +1,12 @@
 """The backtest flow: import, check, replay, score, publish."""
 
+from urllib.parse import urlsplit
+
 from prefect import flow
 from prefect.artifacts import create_markdown_artifact
 from prefect.runtime import flow_run
 
+from secondchair.flows.runtime import has_own_server
 from secondchair.flows.stage import Caller
 from secondchair.readiness.markdown import as_markdown
 from secondchair.readiness.result import Readiness
@@ -21,7 +24,7 @@ def backtest(config: str, team: str, request: Request | None = None) -> str:
     workspace, listener = caller.workspace, caller.listener
     with only_backtest(workspace, listener):
         checked = import_and_check(caller, team)
-        caller.stage("replay", "Building the team", lambda: replay(workspace, checked, asked, listener, flow_run.id))
+        caller.stage("replay", "Building the team", lambda: replay(workspace, checked, asked, listener, _page()))
     readiness = caller.result = caller.stage("score", "Scoring", lambda: readiness_of(workspace, team))
     caller.stage("publish", "Publishing", lambda: _publish(readiness))
     return readiness.verdict.value
@@ -31,6 +34,14 @@ def import_and_check(caller: Caller, team: str) -> Checked:
     workspace, listener = caller.workspace, caller.listener
     listener.imported(caller.stage("import", "Importing tickets", lambda: import_tickets(workspace)))
     return caller.stage("check", "Checking the team", lambda: check(workspace, team, listener.note))
+
+
+def _page() -> str | None:
+    """A temporary server has no pages."""
+    parts = urlsplit(flow_run.ui_url or "")
+    return (
+        parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl() if has_own_server() and parts.netloc else None
+    )
 
 
 def _publish(readiness: Readiness) -> None:

@@ -1,6 +1,8 @@
 """Sums a version's outcomes into the evidence that a verdict is made from."""
 
 import math
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +24,7 @@ class Scored:
             CREATE OR REPLACE TEMP TABLE scored AS
             SELECT
                 segment, dated, draw, fresh, human_decision, agent_decision, outcome, reason, counted,
-                abs(amount)::DOUBLE AS amount, severe
+                abs(amount)::DOUBLE AS amount, severe, ruling IN ('team_right', 'both_fine') AS excused
             FROM plan LEFT JOIN reviewed USING (version, ticket_id) WHERE version = ?
             """,
             [version.id],
@@ -67,7 +69,7 @@ class Scored:
         rows = self._db.execute(f"""
             WITH shown AS (
                 SELECT
-                    segment, human_decision, dated, amount, severe,
+                    segment, human_decision, dated, amount, severe, excused,
                     if(counted, agent_decision, NULL) AS proposed,
                     if(counted, outcome, 'pending') AS result,
                     if(counted, reason, NULL) AS why
@@ -75,21 +77,18 @@ class Scored:
             ), ends AS (SELECT segment, proposed, max(dated) AS latest FROM shown GROUP BY ALL)
             SELECT
                 segment, human_decision, proposed, result, why, count(), min(dated), max(dated),
-                count() FILTER (recent), count() FILTER (recent AND severe), count(severe), sum(amount)
+                count() FILTER (recent), count() FILTER (recent AND severe), count(severe),
+                count() FILTER (excused), sum(amount)
             FROM (
                 SELECT *, dated IS NULL OR dated >= latest - INTERVAL {OVERTURN_DAYS} DAY AS recent
                 FROM shown LEFT JOIN ends USING (segment, proposed)
             )
             GROUP BY ALL ORDER BY ALL
         """).fetchall()
-        return tuple(
-            Tally(
-                segment=segment, human=human, proposed=proposed, outcome=Outcome(outcome), reason=reason,
-                tickets=tickets, first=first, last=last, recent=recent, severe=severe, reviewed=reviewed, amount=amount,
-            )
-            for segment, human, proposed, outcome, reason, tickets, first, last, recent, severe, reviewed, amount
-            in rows
-        )  # fmt: skip
+        names: tuple[str, ...] = ("segment", "human", "proposed", "outcome", "reason", "tickets", "first", "last")
+        names += ("recent", "severe", "reviewed", "excused", "amount")
+        typed: Iterator[tuple[Any, ...]] = ((*row[:3], Outcome(row[3]), *row[4:]) for row in rows)
+        return tuple(Tally(**dict(zip(names, row, strict=True))) for row in typed)
 
     def _before_any_run(self) -> Evidence:
         total = one(self._db, "SELECT count() FROM eligible")
@@ -105,8 +104,8 @@ def commonest_error(db: Connection, version: Version) -> str | None:
     return found
 
 
-def stability(db: Connection, version: Version) -> tuple[int, int]:
+def stability(db: Connection, version: str) -> tuple[int, int]:
     """Of the tickets that were run more than once: how many got the same decision each time, and how many in all."""
     query = "SELECT count() FILTER (stable), count() FROM repeated WHERE version = ?"
-    stable, repeated = db.execute(query, [version.id]).fetchall()[0]
+    stable, repeated = db.execute(query, [version]).fetchall()[0]
     return stable, repeated

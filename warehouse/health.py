@@ -56,7 +56,7 @@ def health(db: Connection, version: str, period: str = "week") -> Health:
     sums = f"""
         count() AS tickets, sum(turns) AS turns, count() FILTER (agent_decision IS NULL) AS undecided,
         sum(prompt_tokens) AS prompt_tokens, sum(completion_tokens) AS completion_tokens, sum(seconds) AS seconds,
-        sum(list_sum([s.cost FOR s IN speakers])) AS cost,
+        sum(cost) AS cost,
         {", ".join(f"sum(list_sum([s.{name} FOR s IN speakers])) AS {name}" for name in COUNTED_BY_SPEAKER)}
     """
     own = "FROM replays r WHERE version = $1 AND repeat = 0"

@@ -72,19 +72,6 @@ def any_tickets(db: Connection) -> bool:
     return bool(one(db, "SELECT EXISTS (FROM eligible)"))
 
 
-def start_run(db: Connection, version: Version, planned: int, flow_run_id: str | None) -> int:
-    run_id = int(one(db, "SELECT coalesce(max(run_id), 0) + 1 FROM runs"))
-    db.execute(
-        "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, NULL)",
-        [run_id, version.id, version.team, flow_run_id, planned, now()],
-    )
-    return run_id
-
-
-def finish_run(db: Connection, run_id: int) -> None:
-    db.execute("UPDATE runs SET finished_at = ? WHERE run_id = ?", [now(), run_id])
-
-
 def store(db: Connection, version: Version, run_id: int, finished: Sequence[Finished]) -> None:
     import pyarrow as pa
 

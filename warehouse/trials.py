@@ -21,9 +21,7 @@ def are_final(db: Connection, version: Version, settings: str) -> bool:
     return bool(one(db, "SELECT bool_and(final AND settings = ?) FROM trials WHERE version = ?", settings, version.id))
 
 
-def results(db: Connection, version: Version) -> list[TrialResult]:
+def results(db: Connection, version: str) -> list[TrialResult]:
     names = TrialResult.__slots__
-    rows = db.execute(
-        f"SELECT {', '.join(names)} FROM trials WHERE version = ? ORDER BY rowid", [version.id]
-    ).fetchall()
+    rows = db.execute(f"SELECT {', '.join(names)} FROM trials WHERE version = ? ORDER BY rowid", [version]).fetchall()
     return [TrialResult(**dict(zip(names, row, strict=True))) for row in rows]

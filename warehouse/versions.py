@@ -3,7 +3,8 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from secondchair.errors import SecondchairError
 from secondchair.readiness.evidence import Attempt
@@ -131,13 +132,29 @@ def set_cutoff(db: Connection, version: Version, min_confidence: float) -> None:
     )
 
 
+class Entry(NamedTuple):
+    version: str
+    team: str
+    first_run_at: datetime
+
+
+def listing(db: Connection) -> list[Entry]:
+    """Those with outcomes, oldest first."""
+    query = "SELECT version, team, first_run_at FROM versions SEMI JOIN replays USING (version) ORDER BY first_run_at"
+    return list(map(Entry._make, db.execute(query).fetchall()))
+
+
+def next_attempt(db: Connection) -> int:
+    return int(one(db, "SELECT count() + 1 FROM attempts"))
+
+
 def attempt(db: Connection, version: Version, min_confidence: float, slices: int, *, spend: bool) -> Attempt:
     """The earliest attempt that covers this look, or else the next one, which `spend` uses up."""
     query = "SELECT attempt, slices FROM attempts WHERE version = ? AND min_confidence = ? AND slices >= ? ORDER BY 1"
     row = first(db, query, version.id, min_confidence, slices)
     if row:
         return Attempt(number=row[0], slices=row[1])
-    number = one(db, "SELECT count() + 1 FROM attempts")
+    number = next_attempt(db)
     if spend:
         db.execute("INSERT INTO attempts VALUES (?, ?, ?, ?, ?)", [number, version.id, min_confidence, slices, now()])
     return Attempt(number=number, slices=slices)

@@ -1,5 +1,11 @@
 -- Made anew after every migration. docs/warehouse.md describes them.
 
+CREATE OR REPLACE MACRO standing_decision(proposed, confidence, cutoff) AS
+CASE WHEN coalesce(confidence, 0) >= cutoff THEN proposed END;
+
+CREATE OR REPLACE MACRO outcome_of(failed, decision, human) AS
+CASE WHEN failed THEN 'error' WHEN decision IS NULL THEN 'unknown' WHEN decision = human THEN 'agree' ELSE 'disagree' END;
+
 CREATE OR REPLACE VIEW eligible AS
 SELECT ticket_id, ticket_key, text, fields, segment, opened_at, decided_at, amount, human_decision, draw,
     first_import, key_import
@@ -7,7 +13,7 @@ FROM tickets ANTI JOIN unblind USING (ticket_id) WHERE status = 'decided';
 
 -- Each reviewer's latest word counts. One severe flag is enough.
 CREATE OR REPLACE VIEW reviewed AS
-SELECT version, ticket_id, arg_max(judgement, review_id) AS judgement, bool_or(severe) AS severe
+SELECT version, ticket_id, arg_max(ruling, review_id) AS ruling, bool_or(severe) AS severe
 FROM (FROM reviews QUALIFY review_id = max(review_id) OVER (PARTITION BY version, ticket_id, reviewer))
 GROUP BY ALL;
 
@@ -19,8 +25,8 @@ WITH replayed AS (
         greatest(t.key_import - v.last_import, 0) AS batch,
         t.first_import > v.last_import AS fresh,
         r.version IS NOT NULL AS finished,
-        r.agent_decision IS NOT NULL AND coalesce(r.confidence, 0) < v.min_confidence AS unsure,
-        r.agent_decision, r.reason, r.failed
+        standing_decision(r.agent_decision, r.confidence, v.min_confidence) AS agent_decision,
+        r.agent_decision AS proposed, r.reason, r.failed, r.confidence
     FROM versions v
     CROSS JOIN eligible t
     ANTI JOIN precedents p ON p.version = v.version AND p.ticket_id = t.ticket_id
@@ -28,15 +34,9 @@ WITH replayed AS (
 )
 SELECT
     version, team, ticket_id, ticket_key, segment, dated, batch, draw, fresh, first_import, amount, human_decision,
-    CASE WHEN NOT unsure THEN agent_decision END AS agent_decision,
-    CASE
-        WHEN NOT finished THEN 'pending'
-        WHEN failed THEN 'error'
-        WHEN unsure OR agent_decision IS NULL THEN 'unknown'
-        WHEN agent_decision = human_decision THEN 'agree'
-        ELSE 'disagree'
-    END AS outcome,
-    CASE WHEN unsure THEN 'low_confidence' ELSE reason END AS reason,
+    proposed, confidence, agent_decision,
+    if(finished, outcome_of(failed, agent_decision, human_decision), 'pending') AS outcome,
+    if(proposed IS NOT NULL AND agent_decision IS NULL, 'low_confidence', reason) AS reason,
     -- Only the unbroken finished prefix counts: misses may be slower than hits.
     coalesce(
         draw < min(CASE WHEN NOT finished THEN draw END) OVER (PARTITION BY version, batch, segment), true
@@ -53,7 +53,7 @@ CREATE OR REPLACE VIEW outcomes AS
 SELECT
     p.version, p.team, p.ticket_id, t.text, t.fields, p.segment, t.opened_at, t.decided_at, p.amount,
     p.human_decision, p.agent_decision, p.outcome, p.reason, r.confidence, r.rationale, p.fresh,
-    r.turns, r.prompt_tokens, r.completion_tokens, r.seconds, r.stop_reason, r.model, r.transcript, r.calls,
+    r.turns, r.prompt_tokens, r.completion_tokens, r.cost, r.seconds, r.stop_reason, r.model, r.transcript, r.calls,
     r.tools, s.stable
 FROM plan p
 JOIN tickets t USING (ticket_key)

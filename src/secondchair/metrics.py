@@ -57,7 +57,7 @@ def _team(project: Project, team: str, put: Callable[..., None]) -> None:
         put("slice_lower_bound", "The slice's proved consistency.", part.lower_bound, **place)
     put("robustness", "The probe's score.", readiness.robustness.score, team=team)
     put("stability", "How often it agrees with itself.", readiness.stability.rate, team=team)
-    health = project.health(readiness.version)
+    health = project.insight(readiness.version).health()
     put("tool_success_rate", "Tool calls that did not fail.", health.overall.tool_success, team=team)
     for total in ("turns", "tokens", "seconds", "role_drifts"):
         put(f"{total}_per_ticket", f"Mean {total.replace('_', ' ')}.", health.overall.each(total), team=team)

@@ -2,25 +2,35 @@
 
 import os
 import tempfile
-from collections.abc import Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
 
+from filelock import Timeout
+
 from secondchair.config import CONFIG_NAME, Config
+from secondchair.config.teams import PrecedentTeam
 from secondchair.errors import ConfigError, suggest
 from secondchair.intake.files import would_import
 from secondchair.intake.report import ImportReport
+from secondchair.readiness import drift
+from secondchair.readiness.comparison import Comparison
 from secondchair.readiness.criteria import Verdict
 from secondchair.readiness.result import Readiness
 from secondchair.robustness.score import Robustness
 from secondchair.rollout.permit import Grant, Permit
 from secondchair.stages import approving
+from secondchair.stages.comparing import compare
 from secondchair.stages.importing import import_tickets, unchanged_import
+from secondchair.stages.insight import Insight
 from secondchair.stages.listener import Listener
 from secondchair.stages.scoring import readiness_of, score
 from secondchair.stages.workspace import Workspace
-from secondchair.warehouse import browsing, exporting, health, versions
+from secondchair.warehouse import exporting, exposure, imports, pairing, runs, versions
+from secondchair.warehouse.browsing import PAGE_SIZE, Listing
+from secondchair.warehouse.runs import Run
+from secondchair.warehouse.versions import Entry
 
 if TYPE_CHECKING:
     from secondchair.stages.auditing import Audit
@@ -89,17 +99,17 @@ class Project:
         """Every approval, renewal and revocation, oldest first."""
         return self._workspace.permit_file.history()
 
-    def draft_permit(self, team: str | None = None, **terms: Any) -> Permit:
+    def draft_permit(self, team: str | None = None, *, readiness: Readiness | None = None, **terms: Any) -> Permit:
         """What `approve` would grant on these terms, to show to the signer. Nothing is written."""
         approval = approving.Approval(**terms)
         with self._workspace.transaction() as db:
-            return approving.draft(self._workspace, db, team, approval)
+            return approving.draft(self._workspace, db, team, approval, readiness)
 
     def approve(self, team: str | None = None, **terms: Any) -> Permit:
         """Writes the permit. The terms are `by`, and optionally `share`, `max_amount`, `decisions` and `segments`."""
         return approving.approve(self._workspace, team, approving.Approval(**terms))
 
-    def revoke(self, *, by: str, reason: str = "", **choice: Sequence[str]) -> list[Grant]:
+    def revoke(self, *, by: str, reason: str = "", **choice: Any) -> list[Grant]:
         """Withdraws every slice, or those of the given `decisions` and `segments`, and returns them."""
         return approving.revoke(self._workspace, by, reason, approving.Choice(**choice))
 
@@ -163,21 +173,55 @@ class Project:
             draft.replace(target)
         return rows
 
-    def health(self, version: str, period: str = "week") -> health.Health:
-        with self._workspace.transaction() as db:
-            return health.health(db, version, period)
+    def compare(self, old: str, new: str) -> Comparison:
+        """Two versions on the same tickets. Each is a team's name, or the start of a version."""
+        return compare(self._workspace, old, new)
 
-    def trend(self, version: str) -> browsing.Trend:
-        """A version's counts, period by period."""
+    def changed(self, old: str, new: str, *, fixed: bool, page: int = 1) -> Listing:
+        """A page of the tickets that the new version fixed, or broke."""
         with self._workspace.transaction() as db:
-            return browsing.trend(db, version)
+            return pairing.changed(db, old, new, fixed=fixed, skip=PAGE_SIZE * (page - 1))
 
-    def tickets(self, version: str, selection: browsing.Selection) -> list[browsing.Listed]:
-        """One page of a version's outcomes."""
-        with self._workspace.transaction() as db:
-            return browsing.page(db, version, selection)
+    def insight(self, version: str | None = None, *, team: str | None = None) -> Insight:
+        """A closer look at a version, by default a team's present one: its tickets, reviews and health."""
+        if version is None:
+            with self._workspace.transaction() as db:
+                found = self._workspace.team(db, team)[1]
+                versions.set_cutoff(db, found, self.config.policy.min_confidence)
+            version = found.id
+        return Insight(self._workspace, version)
 
-    def case(self, version: str, ticket_id: str) -> browsing.Case | None:
-        """One ticket with its transcript."""
+    def baselines(self, team: str) -> list[Readiness]:
+        """Of the other teams that are precedent teams and have run."""
+        others = (name for name, kind in self.config.teams.items() if isinstance(kind, PrecedentTeam) and name != team)
+        return [readiness for readiness in map(self.readiness, others) if readiness.tickets]
+
+    def versions(self) -> list[Entry]:
         with self._workspace.transaction() as db:
-            return browsing.case(db, version, ticket_id)
+            return versions.listing(db)
+
+    def decisions(self) -> list[str]:
+        with self._workspace.transaction() as db:
+            return list(self._workspace.decisions(db))
+
+    def segments(self) -> list[str]:
+        with self._workspace.transaction() as db:
+            return imports.segments(db)
+
+    def runs(self, number: int = 5) -> list[Run]:
+        """The latest backtests, newest first."""
+        with self._workspace.transaction() as db:
+            found = runs.latest(db, number)
+        if found and found[0].finished_at is None:
+            try:
+                with self._workspace.backtest_lock.acquire(timeout=0):
+                    return found
+            except Timeout:
+                found[0] = replace(found[0], running=True)
+        return found
+
+    def audit_paths(self, permit: Permit) -> list[tuple[Grant, list[float]]]:
+        """Each live slice's drift statistic, after every ticket audited since its approval."""
+        with self._workspace.transaction() as db:
+            audited = [(grant, exposure.audited(db, permit.version, grant)) for grant in permit.slices]
+        return [(grant, drift.path(agreed, permit.policy["min_consistency"]).tolist()) for grant, agreed in audited]

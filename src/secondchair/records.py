@@ -46,6 +46,16 @@ class Failure(StrEnum):
     PROVIDER = "provider"
 
 
+class Ruling(StrEnum):
+    """What a reviewer made of an outcome."""
+
+    TEAM_RIGHT = "team_right"
+    PERSON_RIGHT = "person_right"
+    BOTH_FINE = "both_fine"
+    BOTH_WRONG = "both_wrong"
+    POLICY_UNCLEAR = "policy_unclear"
+
+
 class Status(StrEnum):
     """How a tool call ended."""
 
@@ -110,6 +120,8 @@ class Replay:
     turns: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cost: float | None = None
+    """In US dollars, where the price is known."""
     seconds: float = 0.0
     stop_reason: str = ""
     model: str | None = None

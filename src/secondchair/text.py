@@ -11,6 +11,8 @@ ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1252", "cp1250", "cp1251", "mac-roman", "gb18030", "cp932", "cp949"),
 ]
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 NUMBER = re.compile(r"[$€£¥]? ?(-?)[$€£¥]?(\d{1,3}(?:[,. ]\d{3}){1,5}|\d{1,18})(?:[.,]\d{1,2})?(?: ?[$€£¥]| [A-Z]{3})?")
 
 
@@ -49,6 +51,11 @@ def shorten(text: str, width: int = 60) -> str:
     """The start of a text, on one line."""
     line = " ".join(text[: width * 4].split())
     return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def words(text: str) -> list[str]:
+    """Thai, Japanese and Chinese put no spaces between words, so there each character is one."""
+    return WORD.findall(text.casefold())
 
 
 def size(cell: str) -> int | None:

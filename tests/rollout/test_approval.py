@@ -41,10 +41,11 @@ def test_terms_that_make_no_sense_are_refused(desk, terms):
 def test_after_the_first_attempt_the_share_stays_at_five_percent_until_fresh_tickets_are_go(desk):
     ready(desk)
     project = ready(desk.edit("Apply the policy.", "Patched."))
+    project.approve(by="Ops lead", max_amount=50)
     with pytest.raises(SecondchairError, match="attempt 2"):
         project.approve(by="Ops lead", share=0.5)
     desk.export(rows(400, start=3000, day=90) + rows(400, "deny", start=4000, day=90), "exports/fresh.csv").seed()
-    assert {grant.share for grant in project.approve(by="Ops lead", share=0.5).slices} == {0.5}
+    assert {(g.share, g.max_amount) for g in project.approve(by="Ops lead", share=0.5).slices} == {(0.5, 50)}
 
 
 def test_editing_one_word_of_a_prompt_makes_the_permit_stop_matching(desk):

@@ -87,7 +87,10 @@ def test_the_whole_story_from_backtest_to_rollback(shop, model, prefect, monkeyp
     heard = [request.body["text"] for request in chat.requests]
     assert any("approve of panel was revoked by the audit" in text and "Drift alarm" in text for text in heard)
     assert not any("say:" in text for text in heard)
-    assert [entry["event"] for entry in project.permit_log()] == ["approved"] * 2 + ["renewed"] * 2 + ["revoked", "renewed"]
+    assert [entry["event"] for entry in project.permit_log()] == ["approved"] * 2 + ["renewed"] * 2 + [
+        "revoked",
+        "renewed",
+    ]
 
 
 def test_with_no_permit_it_only_logs_and_peoples_decisions_are_joined_later(shop, model):

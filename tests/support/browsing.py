@@ -12,13 +12,13 @@ expect.set_options(timeout=60_000)
 
 
 @contextmanager
-def dashboard(desk, browser):
+def dashboard(desk, browser, **context):
     """Yields a page with `home`, its address. Fails on an exception, or on a request that leaves the dashboard."""
     port = free_port()
     url, fetched = f"http://127.0.0.1:{port}", []
     with running([*COMMAND, "dashboard", "--port", str(port)], cwd=desk.folder, stdout=subprocess.DEVNULL) as server:
         until(lambda: answers(url))
-        page = browser.new_page(viewport={"width": 1280, "height": 2200})
+        page = browser.new_page(viewport={"width": 1280, "height": 2600}, **context)
         page.on("request", lambda request: fetched.append(request.url))
         page.home, page.server = url, server
         page.goto(url)
@@ -26,6 +26,11 @@ def dashboard(desk, browser):
         settled(page)
         page.close()
     assert [address for address in fetched if not address.startswith((url, "blob:", "data:"))] == []
+
+
+def visit(page, path):
+    page.goto(f"{page.home}/{path}")
+    settled(page)
 
 
 def settled(page):

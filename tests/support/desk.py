@@ -13,7 +13,7 @@ from secondchair import Project
 from secondchair.records import Failure, Proposal, Reason, Replay
 from secondchair.stages.checking import check
 from secondchair.stages.workspace import Workspace
-from secondchair.warehouse import replays
+from secondchair.warehouse import replays, runs
 
 TICKETS = """
 [tickets]
@@ -99,7 +99,7 @@ class Desk:
         with workspace.transaction() as db:
             plan = choose(replays.wanted(db, version, None, 1))
             tickets = replays.tickets(db, [wanted.key for wanted in plan])
-            run = replays.start_run(db, version, len(plan), None)
+            run = runs.start(db, version, len(plan), None)
             if plan:
                 done = [replays.Finished(w, tickets[w.key].id, _marked(tickets[w.key])) for w in plan]
                 replays.store(db, version, run, done)

@@ -101,7 +101,7 @@ CREATE TABLE runs (
     run_id INTEGER NOT NULL,
     version VARCHAR NOT NULL,
     team VARCHAR NOT NULL,
-    flow_run_id VARCHAR,
+    url VARCHAR,                      -- its page in Prefect
     planned INTEGER NOT NULL,
     started_at TIMESTAMP NOT NULL,
     finished_at TIMESTAMP             -- null while it runs, and if it was stopped
@@ -124,6 +124,7 @@ CREATE TABLE replays (
     turns INTEGER NOT NULL,
     prompt_tokens BIGINT NOT NULL,
     completion_tokens BIGINT NOT NULL,
+    cost DOUBLE,
     seconds DOUBLE NOT NULL,
     stop_reason VARCHAR NOT NULL,
     model VARCHAR,
@@ -142,7 +143,7 @@ CREATE TABLE reviews (
     version VARCHAR NOT NULL,
     ticket_id VARCHAR NOT NULL,
     reviewer VARCHAR NOT NULL,
-    judgement VARCHAR NOT NULL,
+    ruling VARCHAR NOT NULL,
     severe BOOLEAN NOT NULL,
     note VARCHAR NOT NULL,
     reviewed_at TIMESTAMP NOT NULL

@@ -45,12 +45,47 @@ def export(
     say(f"Wrote {count(rows, 'outcome')} to {output}.")
 
 
-def dashboard(port: Port = None, config: ConfigPath = DEFAULT_CONFIG) -> None:
+def compare(
+    old: Annotated[str, typer.Argument(metavar="A", help="The old one: a team, or the start of a version.")],
+    new: Annotated[str, typer.Argument(metavar="B", help="The new one.")],
+    as_json: AsJson = False,
+    config: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """Compare two versions on the same tickets."""
+    from secondchair.cli.verdicts import show_comparison
+
+    show_comparison(open_project(config).compare(old, new), as_json=as_json)
+
+
+def report(
+    output: Annotated[Path, typer.Option("--output", "-o", help="An .html file.")],
+    team: Team = None,
+    with_tickets: Annotated[bool, typer.Option("--with-tickets", help="Quote the largest disagreements.")] = False,
+    config: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """Write the sign-off document."""
+    from secondchair.cli.terminal import say
+    from secondchair.errors import ConfigError
+    from secondchair.report import render
+
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise ConfigError(f"{output}: the name must end in .html.")
+    output.write_text(render(open_project(config), team, with_tickets=with_tickets), "utf-8")
+    say(f"Wrote {output}.")
+
+
+def dashboard(
+    port: Port = None,
+    config: ConfigPath = DEFAULT_CONFIG,
+    address: Annotated[
+        str | None, typer.Option("--address", "--host", help="Other than loopback, it needs sign-in.")
+    ] = None,
+) -> None:
     """Open the readiness review in a browser."""
     from secondchair.cli.terminal import say
     from secondchair.dashboard.launch import launch
 
-    launch(open_project(config).config_path, port, say)
+    launch(open_project(config), address, port, say)
 
 
 def version(team: Team = None, config: ConfigPath = DEFAULT_CONFIG) -> None:

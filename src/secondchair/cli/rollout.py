@@ -2,7 +2,7 @@
 
 import getpass
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -27,7 +27,7 @@ def approve(
     from secondchair.stages.approving import describe
 
     project = open_project(config)
-    terms = {
+    terms: dict[str, Any] = {
         "by": by,
         "share": share,
         "max_amount": max_amount,

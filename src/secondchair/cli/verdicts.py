@@ -3,6 +3,7 @@
 from rich.table import Table
 
 from secondchair.cli.terminal import out, plain, say, say_json
+from secondchair.readiness.comparison import Comparison
 from secondchair.readiness.criteria import Verdict
 from secondchair.readiness.result import Readiness
 from secondchair.robustness.score import Robustness
@@ -48,6 +49,20 @@ def show_robustness(robustness: Robustness, *, as_json: bool) -> None:
             say(f"  {failed.ticket_id}, with: {failed.change}\n    {failed.failure}")
         if run - passed > FAILURES_SHOWN:
             say(f"  ... and {run - passed - FAILURES_SHOWN} more; --json lists them all.")
+
+
+def show_comparison(found: Comparison, *, as_json: bool) -> None:
+    if as_json:
+        say_json(found.to_dict())
+        return
+    say(" ".join(filter(None, [found.headline, found.caution])), "bold")
+    say(f"What changed: {', '.join(found.changes) or 'nothing in the settings'}.\n")
+    table = Table("", box=None)
+    for side in (found.old, found.new):
+        table.add_column(plain(f"{side.team} {side.version[:8]}"), justify="right")
+    for name, before in found.old.figures.items():
+        table.add_row(name, before, found.new.figures[name])
+    out.print(table)
 
 
 def _table(readiness: Readiness) -> Table:

@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from secondchair.config.dashboard import DashboardSettings
 from secondchair.config.models import ModelSettings
 from secondchair.config.operations import RolloutSettings, ScheduleSettings
 from secondchair.config.policy import Policy
@@ -33,6 +34,7 @@ class Config(Section):
     replay: ReplaySettings = Field(default_factory=ReplaySettings)
     policy: Policy = Field(default_factory=Policy)
     rollout: RolloutSettings = Field(default_factory=RolloutSettings)
+    dashboard: DashboardSettings = Field(default_factory=DashboardSettings)
     schedule: ScheduleSettings | None = None
 
     def team_name(self, asked: str | None) -> str:

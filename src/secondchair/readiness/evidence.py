@@ -31,6 +31,8 @@ class Tally:
     severe: int = 0
     """How many of those a reviewer marked severe."""
     reviewed: int = 0
+    excused: int = 0
+    """How many a reviewer found the team right on, or no worse than the person."""
     amount: float | None = None
     """The money at stake in them."""
 

@@ -9,7 +9,7 @@ from secondchair.config.policy import Policy
 from secondchair.readiness import evalue
 from secondchair.readiness.criteria import Criterion, Verdict
 from secondchair.readiness.evidence import Counts, Tally, rate
-from secondchair.records import slice_name
+from secondchair.records import Outcome, slice_name
 from secondchair.robustness.score import Robustness
 from secondchair.rollout.permit import FIRST_SHARE, MAX_SHARE
 from secondchair.text import count, percent
@@ -90,10 +90,20 @@ class Slice(Judged):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Segment:
+    name: str
+    counts: Counts
+    unknown_rates: Mapping[str, float]
+    """By reason, as shares of its tickets."""
+    coverage: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class Judgement(Judged):
     """The verdict on a whole queue, and on each of its slices."""
 
     slices: tuple[Slice, ...]
+    segments: tuple[Segment, ...]
     tallies: tuple[Tally, ...]
     unknown_reasons: Mapping[str, int]
     commonest: tuple[str, float] | None
@@ -135,6 +145,11 @@ class Judgement(Judged):
     def coverage(self) -> float | None:
         """The share of tickets that fall in a GO slice."""
         return sum(s.answered for s in self.ready) / self.tickets if self.tickets else None
+
+    @property
+    def adjudicated(self) -> float | None:
+        """Consistency if excused disagreements counted as agreements. Optimistic: no verdict uses it."""
+        return rate(self.agree + sum(t.excused for t in self.tallies if t.outcome is Outcome.DISAGREE), self.answered)
 
     @property
     def headline(self) -> str:
@@ -193,6 +208,9 @@ class Readiness(Judgement):
     team: str
     version: str
     attempt: int
+    levelled_slices: int
+    """The number of slices that its attempt's level was shared among."""
+    commonest_error: str | None
     policy: Policy
     robustness: Robustness
     stability: Stability
@@ -209,7 +227,7 @@ class Readiness(Judgement):
     @property
     def remarks(self) -> list[str]:
         """What is worth reading beside the verdict."""
-        remarks = list(self.notes)
+        remarks = [*self.notes, *filter(None, [self.commonest_error])]
         if self.unknown_reasons:
             reasons = ", ".join(f"{reason} {number:,}" for reason, number in self.unknown_reasons.items())
             remarks.append(f"UNKNOWN by reason: {reasons}.")
@@ -236,6 +254,6 @@ class Readiness(Judgement):
             "attempt": self.attempt,
             "robustness": self.robustness.score,
             "stability": self.stability.rate,
-            "notes": list(self.notes),
+            "notes": [*self.notes, *filter(None, [self.commonest_error])],
             "fresh": self.fresh.to_dict() if self.fresh else None,
         }

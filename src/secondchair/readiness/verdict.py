@@ -8,7 +8,7 @@ from secondchair.config.policy import Policy
 from secondchair.readiness import criteria, evalue
 from secondchair.readiness.criteria import GO, NO_GO, OPEN, Criterion, Verdict
 from secondchair.readiness.evidence import Attempt, Counts, Evidence, Tally
-from secondchair.readiness.result import Judgement, Slice
+from secondchair.readiness.result import Judgement, Segment, Slice
 from secondchair.records import Outcome
 from secondchair.text import count, percent
 
@@ -26,11 +26,8 @@ class Rules:
 
 def judge(evidence: Evidence, rules: Rules) -> Judgement:
     segments: dict[str, list[Tally]] = defaultdict(list)
-    reasons: Counter[str] = Counter()
     for tally in evidence.tallies:
         segments[tally.segment].append(tally)
-        if tally.outcome is Outcome.UNKNOWN and tally.reason:
-            reasons[tally.reason] += tally.tickets
     counts = Counts.of(evidence.tallies)
     slices = [
         _judge_slice(decision, tallies, counts, evidence, rules)
@@ -43,8 +40,9 @@ def judge(evidence: Evidence, rules: Rules) -> Judgement:
         level=rules.level,
         criteria=_queue_criteria(slices, counts, evidence, rules),
         slices=tuple(slices),
+        segments=tuple(filter(None, (_segment(name, tallies, slices) for name, tallies in segments.items()))),
         tallies=evidence.tallies,
-        unknown_reasons=dict(sorted(reasons.items(), key=lambda item: (-item[1], item[0]))),
+        unknown_reasons=_unknown_reasons(evidence.tallies),
         commonest=_commonest(evidence.tallies, counts),
     )
 
@@ -123,6 +121,22 @@ def _pooled_consistency(counts: Counts, bar: float) -> Criterion:
         gap = criteria.gap(counts.agree / counts.answered, bar)
         return Criterion("Overall consistency", NO_GO, f"{seen}, {gap} and proved below it.")
     return Criterion("Overall consistency", GO, f"{seen}, which does not rule the queue out.")
+
+
+def _segment(name: str, tallies: Sequence[Tally], slices: Sequence[Slice]) -> Segment | None:
+    if not (counts := Counts.of(tallies)).tickets:
+        return None
+    ready = sum(s.answered for s in slices if s.segment == name and s.verdict is GO)
+    rates = {reason: tickets / counts.tickets for reason, tickets in _unknown_reasons(tallies).items()}
+    return Segment(name=name, counts=counts, unknown_rates=rates, coverage=ready / counts.tickets)
+
+
+def _unknown_reasons(tallies: Sequence[Tally]) -> dict[str, int]:
+    reasons: Counter[str] = Counter()
+    for tally in tallies:
+        if tally.outcome is Outcome.UNKNOWN and tally.reason:
+            reasons[tally.reason] += tally.tickets
+    return dict(sorted(reasons.items(), key=lambda item: (-item[1], item[0])))
 
 
 def _commonest(tallies: Sequence[Tally], counts: Counts) -> tuple[str, float] | None:

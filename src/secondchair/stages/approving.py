@@ -35,9 +35,12 @@ class Choice:
 
     decisions: Sequence[str] = ()
     segments: Sequence[str] = ()
+    slices: Sequence[tuple[str, str]] = ()
+    """Or exactly these, each a segment and a decision."""
 
     def of(self, slices: Sequence[T]) -> list[T]:
-        chosen = list(slices)
+        exact = {(fold(segment), fold(decision)) for segment, decision in self.slices}
+        chosen = [part for part in slices if not exact or (fold(part.segment), fold(part.decision)) in exact]
         for side, named in (("decision", self.decisions), ("segment", self.segments)):
             known = [getattr(part, side) for part in slices]
             for name in named:
@@ -66,9 +69,11 @@ class Approval(Choice):
             raise ConfigError("The amount cap must be a number of 0 or more.")
 
 
-def draft(workspace: Workspace, db: Connection, team: str | None, approval: Approval) -> Permit:
+def draft(
+    workspace: Workspace, db: Connection, team: str | None, approval: Approval, readiness: Readiness | None = None
+) -> Permit:
     """The permit that this approval would add to the one in force. Raises if it must be refused."""
-    (blueprint, version), readiness = workspace.team(db, team), score(workspace, db, team)
+    (blueprint, version), readiness = workspace.team(db, team), readiness or score(workspace, db, team)
     if approval.version not in (None, version.id):
         raise SecondchairError("The team has changed since its evidence was shown. Look at it again.")
     if (last := imports.latest(db)) and last.mapping != digest(workspace.mapping()):
@@ -80,7 +85,7 @@ def draft(workspace: Workspace, db: Connection, team: str | None, approval: Appr
             segment=part.segment,
             decision=part.decision,
             share=float(approval.share),
-            max_amount=None if approval.max_amount is None else float(approval.max_amount),
+            max_amount=_cap(approval, workspace.permit_file.read(), part),
             approved_by=approval.by.strip(),
             approved_at=moment,
             expires_at=moment + LIFETIME,
@@ -136,6 +141,14 @@ def revoke(workspace: Workspace, by: str, reason: str, choice: Choice) -> list[G
     return [grant for grant, _ in withdrawn]
 
 
+def _cap(approval: Approval, standing: Permit | None, part: Slice) -> float | None:
+    """Raising a share must not lift a cap by oversight."""
+    if approval.max_amount is not None:
+        return float(approval.max_amount)
+    key = fold(part.segment), fold(part.decision)
+    return next((grant.max_amount for grant in (standing.slices if standing else ()) if grant.key == key), None)
+
+
 def proof(part: Slice) -> Proof:
     return Proof(
         answered=part.answered,
@@ -169,7 +182,9 @@ def _approvable(readiness: Readiness, approval: Approval) -> list[Slice]:
         raise SecondchairError(
             f"There is nothing to approve. {readiness.headline} {' '.join(readiness.notes[:1])}".strip()
         )
-    slices = [s for s in approval.of(readiness.slices) if approval.decisions or s.verdict is Verdict.GO]
+    slices = [
+        s for s in approval.of(readiness.slices) if approval.decisions or approval.slices or s.verdict is Verdict.GO
+    ]
     if refused := [f"{s.name} is {s.verdict}: {s.reasons[0]}" for s in slices if s.verdict is not Verdict.GO]:
         raise SecondchairError("\n".join(["Only a GO slice can be approved.", *refused]))
     if not slices:

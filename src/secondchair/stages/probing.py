@@ -19,7 +19,7 @@ def probe(workspace: Workspace, checked: Checked, listener: Listener) -> Robustn
     settings = digest([config.probe.model_dump(), {name: d.safe for name, d in decisions.settings.items()}])
     with workspace.transaction() as db:
         if trials.are_final(db, version, settings):
-            return Robustness(trials.results(db, version), config.policy.min_robustness)
+            return Robustness(trials.results(db, version.id), config.policy.min_robustness)
         learned = [precedent.ticket.id for precedent in checked.assignment.precedents]
         tickets = [case.ticket for case in replays.sample(db, config.probe.tickets * CANDIDATES_PER_TICKET, learned)]
     runner = Runner(workspace, checked, listener)

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import count
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from secondchair.agents.worker import Job
 from secondchair.errors import ConfigError
@@ -15,7 +15,7 @@ from secondchair.stages.checking import Checked
 from secondchair.stages.listener import Listener
 from secondchair.stages.running import Runner
 from secondchair.stages.workspace import Workspace
-from secondchair.warehouse import replays
+from secondchair.warehouse import replays, runs
 from secondchair.warehouse.replays import Finished, Wanted
 from secondchair.warehouse.versions import Version
 
@@ -47,7 +47,7 @@ def has_pending(workspace: Workspace, team: str | None, request: Request) -> boo
 @contextmanager
 def only_backtest(workspace: Workspace, listener: Listener) -> Iterator[None]:
     """A second backtest waits for the first, and then finds its tickets done."""
-    lock = FileLock(workspace.state / "backtest.lock")
+    lock = workspace.backtest_lock
     try:
         lock.acquire(timeout=0)
     except Timeout:
@@ -59,11 +59,11 @@ def only_backtest(workspace: Workspace, listener: Listener) -> Iterator[None]:
         lock.release()
 
 
-def replay(workspace: Workspace, checked: Checked, request: Request, listener: Listener, flow_run: str | None) -> None:
+def replay(workspace: Workspace, checked: Checked, request: Request, listener: Listener, url: str | None) -> None:
     version = checked.version
     with workspace.transaction() as db:
         plan = replays.wanted(db, version, request.limit, request.repeats)
-        run_id = replays.start_run(db, version, len(plan), flow_run)
+        run_id = runs.start(db, version, len(plan), url)
     sent: dict[int, tuple[Wanted, str]] = {}
 
     def jobs() -> Iterator[Job]:
@@ -83,7 +83,7 @@ def replay(workspace: Workspace, checked: Checked, request: Request, listener: L
         for finished in stream:
             committer.add([Finished(*sent.pop(number), replay) for number, replay in finished.items()])
     with workspace.transaction() as db:
-        replays.finish_run(db, run_id)
+        runs.finish(db, run_id)
 
 
 class _Committer:

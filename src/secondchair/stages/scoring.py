@@ -36,7 +36,7 @@ def score(workspace: Workspace, db: Connection, team: str | None) -> Readiness:
     """Of the team as it now is."""
     blueprint, version = workspace.team(db, team)
     readiness = score_version(workspace, db, version, workspace.config.policy)
-    return replace(readiness, notes=(*_notes(workspace, db, version, readiness.counts), *_caveats(blueprint)))
+    return replace(readiness, notes=(*_notes(workspace, db, version), *_caveats(blueprint)))
 
 
 def score_version(workspace: Workspace, db: Connection, version: Version, policy: Policy) -> Readiness:
@@ -49,17 +49,24 @@ def score_version(workspace: Workspace, db: Connection, version: Version, policy
     slices = len({tally.segment for tally in evidence.tallies}) * len(decisions.automatable) + 1
     attempt = versions.attempt(db, version, policy.min_confidence, slices, spend=counts.answered > 0)
     rules = Rules(policy=policy, attempt=attempt, automatable=decisions.automatable)
+    robustness, steadiness = standing(db, version.id, policy)
     return Readiness(
         **vars(judge(evidence, rules)),
         team=version.team,
         version=version.id,
         attempt=attempt.number,
         policy=policy,
+        levelled_slices=attempt.slices,
+        commonest_error=f"The commonest error: {commonest_error(db, version)}" if counts.error else None,
         notes=(),
-        robustness=Robustness(trials.results(db, version), policy.min_robustness),
-        stability=Stability(*stability(db, version)),
+        robustness=robustness,
+        stability=steadiness,
         fresh=judge(scored.evidence(only_fresh=True), rules) if attempt.number > 1 and counts.tickets else None,
     )
+
+
+def standing(db: Connection, version: str, policy: Policy) -> tuple[Robustness, Stability]:
+    return Robustness(trials.results(db, version), policy.min_robustness), Stability(*stability(db, version))
 
 
 def what_changed(db: Connection, version: Version) -> str | None:
@@ -84,11 +91,9 @@ def _with_listed_decisions(policy: Policy, decisions: Decisions) -> Policy:
     return policy.model_copy(update={"critical": pairs})
 
 
-def _notes(workspace: Workspace, db: Connection, version: Version, counts: Counts) -> Iterator[str]:
+def _notes(workspace: Workspace, db: Connection, version: Version) -> Iterator[str]:
     if changed := what_changed(db, version):
         yield changed
-    if counts.error:
-        yield f"The commonest error: {commonest_error(db, version)}"
     if last := imports.latest(db):
         if rejected := len(last.report["rejected"]):
             yield f"The last import rejected {count(rejected, 'row')}, left out of every figure. `import` lists them."

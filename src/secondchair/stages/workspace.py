@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from filelock import FileLock
+
 from secondchair.blueprint import Blueprint
 from secondchair.blueprint.recipe import Findings, file_hash, recipe
 from secondchair.config import CONFIG_NAME, Config, load_config
@@ -61,6 +63,10 @@ class Workspace:
     @property
     def route_log(self) -> Path:
         return self._place(self.config.rollout.route_log)
+
+    @property
+    def backtest_lock(self) -> FileLock:
+        return FileLock(self.state / "backtest.lock")
 
     def _place(self, setting: str) -> Path:
         path = Path(setting).expanduser()

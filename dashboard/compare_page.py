@@ -1,0 +1,56 @@
+"""Two versions on the same tickets."""
+
+import streamlit as st
+
+from secondchair.dashboard.tickets import listing
+from secondchair.dashboard.view import View, figures, table
+from secondchair.text import literal, percent
+
+
+def compare_page(view: View) -> None:
+    known = {
+        entry.version: f"{entry.team}, {entry.first_run_at:%d %b %H:%M} ({entry.version[:8]})"
+        for entry in view.project.versions()
+    }
+    title = st.container()
+    if len(known) < 2:
+        title.title("Compare", anchor=False)
+        st.info("Once two versions have been backtested, this shows what changed and which agrees with people more.")
+        return
+    with st.container(horizontal=True):
+        old, new = (
+            st.selectbox(label, known, len(known) + offset, known.__getitem__, key=label.lower(), bind="query-params")
+            for label, offset in (("Old", -2), ("New", -1))
+        )
+    found = view.project.compare(old, new)
+    title.title(found.headline, anchor=False)
+    if found.caution:
+        st.warning(found.caution, icon=":material/warning:")
+    st.markdown(f"**What changed:** {literal(', '.join(found.changes) or 'nothing in the settings')}.")
+    if not found.tickets:
+        return
+    sums, sides = st.columns([5, 6], gap="medium")
+    with sums:
+        figures(
+            [
+                (
+                    "Fixed",
+                    f"{found.fixed:,}",
+                    f"Only the new one agrees with people: {percent(found.fixed / found.tickets)}.",
+                ),
+                ("Broken", f"{found.broken:,}", f"Only the old one does: {percent(found.broken / found.tickets)}."),
+            ]
+        )
+    with sides:
+        rows = ((name, before, found.new.figures[name]) for name, before in found.old.figures.items())
+        table(["On the tickets that both ran", "Old", "New"], rows)
+    which = st.segmented_control(
+        "List the tickets", ["Broken", "Fixed"], default="Broken", key="show", bind="query-params"
+    )
+    if which:
+        fixed = which == "Fixed"
+        listing(
+            view.project.insight(new),
+            lambda page: view.project.changed(old, new, fixed=fixed, page=page),
+            f"{old} {new} {which}",
+        )

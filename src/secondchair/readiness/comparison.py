@@ -1,0 +1,86 @@
+"""Two versions on the same tickets."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from secondchair.readiness import evalue
+from secondchair.readiness.evidence import Counts
+from secondchair.records import Outcome
+from secondchair.text import count, percent
+
+
+@dataclass(frozen=True, kw_only=True)
+class Side:
+    team: str
+    version: str
+    counts: Counts
+    tokens: float | None
+    cost: float | None
+    seconds: float | None
+    """These three are means per ticket."""
+
+    @property
+    def figures(self) -> dict[str, str]:
+        return {
+            "Agrees with people": percent(self.counts.consistency),
+            "UNKNOWN": percent(self.counts.unknown_rate),
+            "Errors": percent(self.counts.error_rate),
+            "Disagreements": f"{self.counts.disagree:,}",
+            "Tokens a ticket": "n/a" if self.tokens is None else f"{self.tokens:,.0f}",
+            "Cost of 1,000 tickets": "n/a" if self.cost is None else f"${self.cost * 1000:,.2f}",
+            "Seconds a ticket": "n/a" if self.seconds is None else f"{self.seconds:.2f}",
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    old: Side
+    new: Side
+    changes: tuple[str, ...]
+    pairs: Mapping[tuple[str, str], int]
+    """Tickets, by the old version's outcome and the new one's."""
+
+    @property
+    def tickets(self) -> int:
+        return sum(self.pairs.values())
+
+    @property
+    def fixed(self) -> int:
+        return sum(n for (old, new), n in self.pairs.items() if old != new == Outcome.AGREE)
+
+    @property
+    def broken(self) -> int:
+        return sum(n for (old, new), n in self.pairs.items() if new != old == Outcome.AGREE)
+
+    @property
+    def verdict(self) -> str:
+        for verdict, wins in (("BETTER", self.fixed), ("WORSE", self.broken)):
+            if evalue.proved_above(wins, self.fixed + self.broken, 0.5, evalue.ALPHA / 2):
+                return verdict
+        return "NO_VERDICT"
+
+    @property
+    def headline(self) -> str:
+        if not self.tickets:
+            return "These versions have no replayed ticket in common."
+        answer = {
+            "BETTER": "The new version agrees with people more often.",
+            "WORSE": "The new version agrees with people less often.",
+            "NO_VERDICT": "Neither is proved better, which does not make them equal.",
+        }[self.verdict]
+        return f"{answer} It fixed {self.fixed:,} and broke {self.broken:,} of {count(self.tickets, 'ticket')}."
+
+    @property
+    def caution(self) -> str | None:
+        """Answering more can raise agreements and mistakes together."""
+        more = self.new.counts.disagree - self.old.counts.disagree
+        return (
+            f"It also differs from people on {count(more, 'more ticket')}."
+            if self.verdict == "BETTER" and more > 0
+            else None
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        found = {name: getattr(self, name) for name in ("verdict", "headline", "tickets", "fixed", "broken", "changes")}
+        return found | {"old": asdict(self.old), "new": asdict(self.new)}
