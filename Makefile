@@ -1,13 +1,16 @@
 # uv from PATH if there is one, else a copy fetched into .tools/
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 
-.PHONY: demo test lint install
+.PHONY: demo test drills lint install
 
 demo: $(UV)
 	$(UV) run --locked --no-dev secondchair demo
 
 test: install
-	$(UV) run --no-sync pytest -n 2 --dist loadfile
+	$(UV) run --no-sync pytest -n 3 --dist loadfile -m "not slow"
+
+drills: install
+	$(UV) run --no-sync pytest -n 2 -m slow
 
 lint: install
 	$(UV) run --no-sync ruff check

@@ -1,26 +1,31 @@
-"""Every model call, by our clients or a team's own, passes through here to be limited, retried and recorded."""
+"""Every model call, by our clients or a team's own, passes through here to be cached, limited and recorded."""
 
 import json
 import time
 import urllib.request
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from weakref import WeakSet
 
 from autogen_core.models import ChatCompletionClient, CreateResult, LLMMessage
 
 from secondchair.agents import internals
+from secondchair.agents.purse import USUAL_REPLY_TOKENS, OutOfMoney, Purse
 from secondchair.agents.retrying import persist
-from secondchair.agents.trace import CURRENT, Ended, Trace
+from secondchair.agents.trace import CURRENT, Ended, Halt, Trace
 from secondchair.agents.wall.access import Access, granted, refuse
 from secondchair.config.tools import address
 from secondchair.records import Proposal, Reason
+from secondchair.text import digest
 
 Create = Callable[..., Awaitable[CreateResult]]
 
 ROLES = {"SystemMessage": "system", "UserMessage": "user", "AssistantMessage": "assistant"}
+FRAMING_TOKENS = 64
+"""What a provider may add to a request, beyond its messages' own names and punctuation."""
+TOOL_FRAMING_TOKENS = 600
 DEFAULT_TEMPERATURE: WeakSet[ChatCompletionClient] = WeakSet()
 """Clients whose temperature of 0 was our choice. Reasoning models refuse any."""
 _IN_CALL: ContextVar[bool] = ContextVar("in_call", default=False)
@@ -32,28 +37,34 @@ async def create(
     trace = CURRENT.get(None)
     if trace is None:
         raise refuse('The team called its model with no ticket. Put such code under `if __name__ == "__main__":`.')
-
-    async def send() -> CreateResult:
-        return await _send(method, client, messages, options)
-
     if _IN_CALL.get():  # a client inside a client, such as a cache
-        return await send()
+        return await _send(method, client, messages, options)
     _check_limits(trace)
     call = begin_call(trace, [_plain(message) for message in messages])
-    started, entry = time.monotonic(), _IN_CALL.set(True)
-    internals.REPORTED_MODEL.set(None)
-    try:
-        result = await persist(internals.endpoint(client) or type(client).__name__, send, trace, call)
-    finally:
-        _IN_CALL.reset(entry)
-    call |= {
-        "model": internals.REPORTED_MODEL.get(),
-        "reply": _text(result.content),
-        "finish_reason": result.finish_reason,
-        "prompt_tokens": result.usage.prompt_tokens or 0,
-        "completion_tokens": result.usage.completion_tokens or 0,
-        "seconds": round(time.monotonic() - started, 4),
-    }
+    endpoint, settings = internals.describe_client(client)
+    request = [
+        call["sent"],
+        {name: _comparable(value) for name, value in options.items() if name != "cancellation_token"},
+    ]
+    key = digest([endpoint, settings, request], 32) if endpoint else None  # of another client, too little is known
+    model, started = str(settings.get("model", "")), time.monotonic()
+    if answer := trace.cache.get(key or ""):
+        result = CreateResult.model_validate(answer["result"])
+    else:
+        result = await _ask(partial(_send, method, client, messages), client, options, trace, call, request)
+    reported = answer["model"] if answer else internals.REPORTED_MODEL.get()
+    usage = result.usage.prompt_tokens or 0, result.usage.completion_tokens or 0
+    call |= {"model": reported, "reply": _text(result.content), "finish_reason": result.finish_reason}
+    call |= {"prompt_tokens": usage[0], "completion_tokens": usage[1], "cached": bool(answer)}
+    call |= {"seconds": answer["seconds"] if answer else round(time.monotonic() - started, 4)}
+    if price := trace.supplies.price(model):
+        call["cost"] = price.of(*usage)
+    if key and not answer:
+        trace.answers[key] = {
+            "result": result.model_dump(exclude_none=True),
+            "model": reported,
+            "seconds": call["seconds"],
+        }
     return result
 
 
@@ -76,18 +87,67 @@ def begin_call(trace: Trace, sent: list[dict[str, str]]) -> dict[str, Any]:
 
 
 def _check_limits(trace: Trace) -> None:
-    if trace.ending is not None:
+    if trace.ending is not None or trace.halt:
         raise Ended
     if trace.tokens("prompt") + trace.tokens("completion") >= trace.max_tokens:
         limit = f"The limit of {trace.max_tokens:,} tokens was reached before an answer."
         raise trace.end(Proposal(reason=Reason.NO_CONCLUSION, rationale=limit), "token_limit")
 
 
+async def _ask(
+    send: Create,
+    client: ChatCompletionClient,
+    options: dict[str, Any],
+    trace: Trace,
+    call: dict[str, Any],
+    request: Any,
+) -> CreateResult:
+    endpoint = internals.describe_client(client)[0] or type(client).__name__
+    internals.REPORTED_MODEL.set(None)
+    entry = _IN_CALL.set(True)
+    try:
+        if trace.supplies.purse is None:
+            return await persist(endpoint, partial(send, options), trace, call)
+        longest = len(json.dumps(request, ensure_ascii=False, default=str).encode(errors="replace")) + FRAMING_TOKENS
+        longest += TOOL_FRAMING_TOKENS * bool(options.get("tools"))
+        ask = lambda more: persist(endpoint, partial(send, options | more), trace, call)  # noqa: E731
+        return await _within_budget(trace.supplies.purse, ask, client, options, trace, longest)
+    except Halt as halt:
+        trace.halt = halt
+        raise Ended from None
+    finally:
+        _IN_CALL.reset(entry)
+
+
+async def _within_budget(
+    purse: Purse, ask: Create, client: ChatCompletionClient, options: dict[str, Any], trace: Trace, longest: int
+) -> CreateResult:
+    model, own_limit = str(internals.describe_client(client)[1].get("model", "")), internals.reply_limit(client)
+    with trace.paused():
+        reservation = await purse.reserve(model, trace.supplies.price(model), longest, own_limit)
+    usage, ours = None, reservation.reply_tokens != own_limit
+    try:
+        limit = internals.limiting(client, reservation.reply_tokens) if ours else {}
+        result = await ask({"extra_create_args": {**options.get("extra_create_args", {}), **limit}})
+        usage = (result.usage.prompt_tokens, result.usage.completion_tokens) if result.usage.prompt_tokens else None
+    except Ended:
+        usage = (0, 0)  # the provider refused it
+        raise
+    finally:
+        await purse.settle(reservation, usage)
+    if ours and result.finish_reason == "length":  # not the team's doing, so not its outcome
+        if reservation.reply_tokens < (own_limit or USUAL_REPLY_TOKENS):
+            raise OutOfMoney
+        raise Halt(
+            f"Under a budget a reply may have {USUAL_REPLY_TOKENS:,} tokens, and one needed more. Set max_tokens."
+        )
+    return result
+
+
 async def _send(
     method: Create, client: ChatCompletionClient, messages: Sequence[LLMMessage], options: Any
 ) -> CreateResult:
-    internals.take_over(client)
-    with granted(_way_to(internals.endpoint(client))):
+    with granted(_way_to(internals.describe_client(client)[0])):
         try:
             return await method(client, messages, **options)
         except Exception as error:
@@ -110,14 +170,21 @@ def _way_to(endpoint: str | None) -> Access:
 
 
 def _plain(message: LLMMessage) -> dict[str, str]:
-    return {
-        "role": ROLES.get(message.type, "tool"),
-        "name": getattr(message, "source", ""),
-        "content": _text(message.content),
-    }
+    plain = {"role": ROLES.get(message.type, "tool"), "name": getattr(message, "source", "")}
+    thought = getattr(message, "thought", None)
+    return plain | {"content": _text(message.content)} | ({"thought": thought} if thought else {})
+
+
+def _comparable(option: Any) -> Any:
+    """A tool, or a class of structured answers, by its schema."""
+    if isinstance(option, list | tuple):
+        return [_comparable(part) for part in option]
+    return option.model_json_schema() if hasattr(option, "model_json_schema") else getattr(option, "schema", option)
 
 
 def _text(content: object) -> str:
-    if isinstance(content, str):
-        return content
-    return json.dumps(content, ensure_ascii=False, default=lambda part: getattr(part, "__dict__", None) or str(part))
+    return content if isinstance(content, str) else json.dumps(content, ensure_ascii=False, default=_parts)
+
+
+def _parts(part: Any) -> Any:
+    return digest(part.to_base64()) if hasattr(part, "to_base64") else getattr(part, "__dict__", None) or str(part)

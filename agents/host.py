@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from secondchair.agents.own_team import OwnTeam
+from secondchair.agents.purse import OutOfMoney
 from secondchair.agents.replay import Replayer
 from secondchair.agents.sources import Sources
 from secondchair.agents.teams import Decide, build_team
@@ -36,7 +37,7 @@ class Host:
         self._waiting: asyncio.Queue[Job] = asyncio.Queue()
         self._returns = Returns()
         self._hungry = asyncio.Event()
-        self._stalled = 0.0
+        self._stalled, self._running, self._out_of_money = 0.0, 0, False
         self._tasks: list[asyncio.Task[None]] = []
 
     async def start(self) -> Returns:
@@ -44,7 +45,7 @@ class Host:
         # Synchronous tools run in threads, and must not queue for one.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS_PER_SLOT * assignment.slots + 4))
         decide = await (self._build_behind_wall() if self._has_own_code else build_team(assignment, self._sources))
-        replayer = Replayer(decide, assignment.blueprint)
+        replayer = Replayer(decide, assignment)
         self._tasks = [asyncio.create_task(self._fill_slot(replayer)) for _ in range(assignment.slots)]
         self._tasks.append(asyncio.create_task(self._watch_for_stalls()))
         if not self._has_own_code:
@@ -64,6 +65,7 @@ class Host:
             if task.done():
                 task.result()
         returns, self._returns = self._returns, Returns()
+        returns.out_of_money = self._out_of_money and not self._running
         returns.files = self._sources.changed() if self._has_own_code and returns.replays else {}
         return returns
 
@@ -97,9 +99,15 @@ class Host:
     async def _fill_slot(self, replayer: Replayer) -> None:
         while True:
             job = await self._waiting.get()
+            if self._out_of_money:
+                return
+            self._running += 1
             stalled = self._stalled
             try:
-                replay = await replayer.replay(job.ticket)
+                replay = await replayer.replay(job)
+            except OutOfMoney:
+                self._out_of_money = True
+                return
             except Halt as halt:
                 if self._assignment.live:
                     self._returns.replays[job.number] = Replay(
@@ -109,6 +117,8 @@ class Host:
                 self._returns.halt = str(halt)
                 self._hungry.set()
                 return
+            finally:
+                self._running -= 1
             timed_out = replay.proposal.reason is Failure.TIMEOUT
             if timed_out:
                 await asyncio.sleep(2 * TICK_SECONDS)  # for a stall that has only just ended to be counted

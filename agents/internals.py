@@ -2,7 +2,6 @@
 
 import sys
 from contextvars import ContextVar
-from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -33,25 +32,39 @@ class _CallListener:
 _LISTENER = _CallListener()
 
 
-def take_over(client: ChatCompletionClient) -> None:
-    """Has a client tell us which model answered, and leave retries to us."""
-    for name in CLIENT_MODULES:
-        if name in sys.modules:
-            vars(sys.modules[name])["logger"] = _LISTENER
-    if hasattr(library := _library(client), "max_retries"):
-        library.max_retries = 0
+def describe_client(client: ChatCompletionClient) -> tuple[str | None, dict[str, Any]]:
+    """Where it sends its calls, with no password or query, and the settings that it was made with.
+
+    On first sight it is also made to tell us which model answered, and to leave retries to us.
+    """
+    if "_described" not in vars(client):
+        for name in CLIENT_MODULES:
+            if name in sys.modules:
+                vars(sys.modules[name])["logger"] = _LISTENER
+        if hasattr(library := getattr(client, "_client", None), "max_retries"):
+            library.max_retries = 0  # type: ignore[union-attr]
+        url = getattr(library, "base_url", None) or getattr(getattr(library, "_client", None), "base_url", None)
+        stated = getattr(client, "_create_args", {}) | getattr(client, "_extra_parameters", {})
+        settings = {name: value for name, value in stated.items() if name not in ("timeout", "user", "metadata")}
+        vars(client)["_described"] = _bare(str(url)) if url else None, settings
+    described: tuple[str | None, dict[str, Any]] = vars(client)["_described"]
+    return described
 
 
-def endpoint(client: ChatCompletionClient) -> str | None:
-    """Where it sends its calls, with no password or query."""
-    library = _library(client)
-    url = getattr(library, "base_url", None) or getattr(getattr(library, "_client", None), "base_url", None)
-    return _bare(str(url)) if url else None
+def reply_limit(client: ChatCompletionClient) -> int | None:
+    settings = describe_client(client)[1]
+    stated = settings | settings.get("options", {}) | (settings.get("extra_body") or {})
+    return next(filter(None, map(stated.get, ("max_completion_tokens", "max_tokens", "num_predict"))), None)
 
 
-def call_settings(client: ChatCompletionClient) -> dict[str, Any]:
-    stated: dict[str, Any] = getattr(client, "_create_args", {})
-    return {name: value for name, value in stated.items() if name not in ("timeout", "user", "metadata")}
+def limiting(client: ChatCompletionClient, tokens: int) -> dict[str, Any]:
+    """The extra arguments that hold a reply to so many tokens."""
+    endpoint, settings = describe_client(client)
+    if "Ollama" in type(client).__name__:
+        return {"options": settings.get("options", {}) | {"num_predict": tokens}}
+    is_openai = "Azure" in type(client).__name__ or "//api.openai.com" in (endpoint or "")
+    newer = "max_completion_tokens" in settings or (is_openai and "max_tokens" not in settings)
+    return {"max_completion_tokens" if newer else "max_tokens": tokens}
 
 
 def system_prompt(agent: object) -> str:
@@ -62,11 +75,6 @@ def is_handoff(tool: object) -> bool:
     return getattr(getattr(tool, "_func", None), "__module__", None) == "autogen_agentchat.base._handoff"
 
 
-def _library(client: ChatCompletionClient) -> Any:
-    return getattr(client, "_client", None)
-
-
-@cache
 def _bare(url: str) -> str:
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
@@ -88,7 +96,7 @@ def drop_temperature(client: ChatCompletionClient) -> None:
 def send_anthropic_extras(client: ChatCompletionClient, parameters: dict[str, Any]) -> None:
     """AutoGen always passes `temperature`, which Anthropic's library no longer takes as an argument."""
     messages, stated = vars(client)["_client"].messages, vars(client)["_create_args"]
-    create = messages.create
+    create, vars(client)["_extra_parameters"] = messages.create, parameters
 
     async def create_with_extras(*, temperature: float, **request: Any) -> Any:
         extras = {"temperature": temperature} if "temperature" in stated else {}

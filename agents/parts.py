@@ -33,7 +33,7 @@ class Parts:
         """What may have come from the environment rather than a file. Today's date in a prompt is no change."""
         prompts = {agent.name: MOMENT.sub("", internals.system_prompt(agent)) for agent in self.agents}
         facts: dict[str, Any] = {f"the prompt of {name}": digest(text) for name, text in prompts.items() if text}
-        clients = sorted({digest([internals.endpoint(c), internals.call_settings(c)]) for c in self.clients})
+        clients = sorted({digest(internals.describe_client(c)) for c in self.clients})
         return facts | ({"the model clients' settings": clients} if clients else {})
 
 

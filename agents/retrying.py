@@ -2,8 +2,8 @@
 
 import asyncio
 import random
-from collections import Counter
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from typing import Any, TypeVar
 
 from secondchair.agents.faults import Fault, classify, describe, retry_after
@@ -16,19 +16,23 @@ FIRST_WAIT_SECONDS = 0.25
 LONGEST_WAIT_SECONDS = 20
 RATE_LIMIT_PATIENCE_SECONDS = 300
 
-_successes: Counter[str] = Counter()
-
 
 async def persist(endpoint: str, send: Callable[[], Awaitable[T]], trace: Trace, call: dict[str, Any]) -> T:
     """Raises Ended once the trace says why there is no answer."""
-    failures, waited, successes = 0, 0.0, _successes[endpoint]
+    pacer = trace.supplies.pacer(endpoint)
+    failures, waited, successes = 0, 0.0, pacer.successes
     while trace.ending is None:
+        if pacer.is_pacing:
+            with trace.paused():
+                await pacer.wait()
         call["tries"] += 1
         try:
             result = await send()
         except Exception as error:
             fault = classify(error)
             failures += fault is not Fault.BUSY
+            if fault is Fault.BUSY:
+                pacer.refused()
             backoff = min(FIRST_WAIT_SECONDS * 2 ** min(call["tries"] - 1, 10), LONGEST_WAIT_SECONDS)
             wait = max(retry_after(error), backoff) * random.uniform(1, 1.5)
             waited += wait
@@ -39,16 +43,15 @@ async def persist(endpoint: str, send: Callable[[], Awaitable[T]], trace: Trace,
                 or waited > RATE_LIMIT_PATIENCE_SECONDS
                 or fault in (Fault.FATAL, Fault.REFUSED)
             ):
-                if fault in (Fault.FATAL, Fault.BUSY) or (fault is Fault.DOWN and _successes[endpoint] == successes):
+                if fault in (Fault.FATAL, Fault.BUSY) or (fault is Fault.DOWN and pacer.successes == successes):
                     check = "that the endpoint is up" if fault is Fault.DOWN else "the key, the model and the quota"
                     trace.halt = Halt(f"{endpoint} does not answer: {describe(error)}\nCheck {check}.")
                 raise trace.end(
                     Proposal(reason=Failure.PROVIDER, rationale=describe(error)), "provider_failure"
                 ) from None
-            if fault is not Fault.PASSING:
-                trace.deadline += wait  # the provider's delay is not the team's
-            await asyncio.sleep(wait)
+            with nullcontext() if fault is Fault.PASSING else trace.paused():
+                await asyncio.sleep(wait)
         else:
-            _successes[endpoint] += 1
+            pacer.accepted()
             return result
     raise Ended

@@ -9,13 +9,12 @@ from pathlib import Path
 from secondchair.agents.wall.access import is_library
 from secondchair.agents.wall.files import Places
 from secondchair.blueprint import Blueprint
-from secondchair.blueprint.recipe import file_hash
+from secondchair.blueprint.recipe import KEYS_AND_CACHES, file_hash
 from secondchair.config.teams import PythonTeam
 
 SYSTEM = Places(
     ["/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share", "/lib", "/run", sys.prefix, sys.base_prefix]
 )
-KEYS_AND_CACHES = (".env*", "*.env", "*.pem", "*.key", "*.crt", "*.pyc", "*secret*", "*credential*", "secondchair.toml")
 
 
 class Sources:

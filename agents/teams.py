@@ -18,7 +18,7 @@ Decide = Callable[[Trace, CancellationToken], Awaitable[Proposal]]
 async def build_team(assignment: Assignment, sources: Sources) -> Decide:
     """Each kind is imported only when it is used: scikit-learn and the model libraries are slow to load."""
     blueprint, settings = assignment.blueprint, assignment.blueprint.team
-    toolbox = Toolbox(blueprint.tools, assignment.histories, live=assignment.live)
+    toolbox = Toolbox(blueprint.tools, assignment.histories, live=assignment.live, masked=blueprint.replay.mask)
     cast_shadow(toolbox)
     if isinstance(settings, PrecedentTeam):
         from secondchair.agents.precedent_team import precedent_team

@@ -12,6 +12,7 @@ from secondchair.agents.faults import describe, is_kernel_refusal
 from secondchair.agents.trace import CURRENT
 from secondchair.agents.wall.access import ACCESS, Access, granted, refuse
 from secondchair.config.tools import ActionTool, AsOfTool, Lookup, ReadTool, ToolSettings, address
+from secondchair.masking import mask
 from secondchair.records import Status
 
 NOTHING_FOUND = "Nothing was found."
@@ -30,7 +31,15 @@ def declaration(names: list[str]) -> str:
 
 
 class Toolbox:
-    def __init__(self, tools: Mapping[str, ToolSettings], histories: Mapping[str, Any], *, live: bool = False) -> None:
+    def __init__(
+        self,
+        tools: Mapping[str, ToolSettings],
+        histories: Mapping[str, Any],
+        *,
+        live: bool = False,
+        masked: bool = False,
+    ) -> None:
+        self._masked = masked
         self._runs = Lookup if live else ReadTool
         self.tools, self._histories = tools, histories
 
@@ -55,6 +64,7 @@ class Toolbox:
         if tool is None:
             return render(value)
         text = render(value) if isinstance(tool, ReadTool) else NOTHING_FOUND if value is None else as_text(value)
+        text = mask(text) if self._masked else text
         if len(text) <= tool.max_characters:
             return text
         mark = f"… [cut from {len(text):,} characters]"

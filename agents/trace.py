@@ -1,10 +1,16 @@
 """The record of one ticket while it runs."""
 
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from secondchair.records import Proposal, Reason, Status, Ticket
+
+if TYPE_CHECKING:
+    from secondchair.agents.supplies import Supplies
 
 TICKET_SOURCE = "user"
 TOTALS = (
@@ -31,9 +37,13 @@ class Ended(Exception):
 class Trace:
     ticket: Ticket
     deadline: float
-    """On the event loop's clock. Waiting out a rate limit moves it on."""
+    """On the monotonic clock."""
     max_tokens: int
     retries: int
+    supplies: "Supplies"
+    cache: dict[str, Any] = field(default_factory=dict)
+    answers: dict[str, Any] = field(default_factory=dict)
+    pauses: int = 0
     transcript: list[dict[str, str]] = field(default_factory=list)
     calls: list[dict[str, Any]] = field(default_factory=list)
     tools: list[dict[str, Any]] = field(default_factory=list)
@@ -43,6 +53,16 @@ class Trace:
     """Overrules whatever the team goes on to say: AutoGen hides exceptions, and teams catch them."""
     halt: Halt | None = None
     closed: bool = False
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """A wait for a rate limit or for money is not the team's time."""
+        started, self.pauses = time.monotonic(), self.pauses + 1
+        try:
+            yield
+        finally:
+            self.pauses -= 1
+            self.deadline += time.monotonic() - started
 
     def say(self, speaker: str, kind: str, text: str) -> None:
         self.transcript.append({"speaker": speaker, "kind": kind, "text": text})

@@ -38,6 +38,13 @@ ENVIRONMENT = {
 }
 
 
+@dataclass(frozen=True)
+class Budget:
+    amount: float
+    in_tokens: bool
+    """Or else in US dollars."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Assignment:
     blueprint: Blueprint
@@ -51,12 +58,17 @@ class Assignment:
     """For production: lookups really run, and a dead endpoint fails tickets without halting."""
     slots: int = 1
     """How many tickets it runs at once."""
+    requests_per_second: float | None = None
+    budget: Budget | None = None
+    """Like the slots, these two are this worker's own part."""
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
     number: int
     ticket: Ticket
+    cache: Sequence[str] = ()
+    """The answers of its earlier replays."""
 
 
 @dataclass
@@ -65,6 +77,8 @@ class Returns:
     """By job number."""
     doubtful: set[int] = field(default_factory=set)
     """Jobs that timed out while something blocked the loop, which may not have been they."""
+    out_of_money: bool = False
+    """It has finished all that its budget allows."""
     halt: str | None = None
     """Why the whole run must stop."""
     files: dict[str, str] = field(default_factory=dict)

@@ -12,7 +12,8 @@ from secondchair.readiness.markdown import as_markdown
 from secondchair.readiness.result import Readiness
 from secondchair.stages.checking import Checked, check
 from secondchair.stages.importing import import_tickets
-from secondchair.stages.replaying import Request, only_backtest, replay
+from secondchair.stages.replaying import only_backtest, replay
+from secondchair.stages.request import Request
 from secondchair.stages.scoring import readiness_of
 from secondchair.text import slug
 

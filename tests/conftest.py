@@ -65,5 +65,5 @@ def browser():
 
     chromium = need(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium on PATH")
     with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu"]
         yield playwright.chromium.launch(executable_path=chromium, args=quiet)

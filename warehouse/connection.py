@@ -21,6 +21,8 @@ Connection = duckdb.DuckDBPyConnection
 
 LOCK_WAIT_SECONDS = 300
 OUTSIDER_WAIT_SECONDS = 10
+STORAGE = "v1.4.0"
+"""The older format keeps the file open to DuckDB 1.4 clients."""
 SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
 
@@ -32,17 +34,39 @@ class Warehouse:
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
+        with self._held(), self._open() as db:
+            migrate(db, self.path)
+            db.begin()
+            yield db
+            db.commit()
+
+    def rewrite(self) -> None:
+        """Copies it to a new file, since DuckDB leaves deleted data in the old one's free blocks."""
+        copy = self.path.with_suffix(".copy")
+        with self._held():
+            copy.unlink(missing_ok=True)
+            with self._open() as db:
+                quoted = str(copy).replace("'", "''")
+                db.execute(f"CHECKPOINT; ATTACH '{quoted}' AS fresh (STORAGE_VERSION '{STORAGE}')")
+                db.execute(f"COPY FROM DATABASE {self.path.stem} TO fresh; DETACH fresh")
+            copy.chmod(0o600)
+            copy.replace(self.path)
+
+    @contextmanager
+    def _held(self) -> Iterator[None]:
         try:
-            with FileLock(self.path.with_suffix(".lock"), timeout=LOCK_WAIT_SECONDS), self._open() as db:
-                migrate(db, self.path)
-                db.begin()
-                yield db
-                db.commit()
+            with FileLock(self.path.with_suffix(".lock"), timeout=LOCK_WAIT_SECONDS):
+                yield
         except Timeout:
             raise SecondchairError(
                 f"{self.path} has been busy for {LOCK_WAIT_SECONDS} s. End the other secondchair command."
             ) from None
-        except (duckdb.IOException, duckdb.SerializationException, duckdb.TransactionException) as error:
+        except (
+            duckdb.IOException,
+            duckdb.SerializationException,
+            duckdb.TransactionException,
+            duckdb.FatalException,
+        ) as error:
             raise SecondchairError(
                 f"{self.path} cannot be used: {error}\nWhat was stored before is untouched. Close any other "
                 "program that has the file open, check that the disk has room, and run the command again."
@@ -53,8 +77,7 @@ class Warehouse:
         deadline = time.monotonic() + OUTSIDER_WAIT_SECONDS
         while True:
             try:
-                # The older storage format keeps the file open to DuckDB 1.4 clients.
-                db = duckdb.connect(self.path, config=SETTINGS | {"storage_compatibility_version": "v1.4.0"})
+                db = duckdb.connect(self.path, config=SETTINGS | {"storage_compatibility_version": STORAGE})
             except duckdb.IOException as error:
                 if "lock" not in str(error) or time.monotonic() > deadline:
                     raise

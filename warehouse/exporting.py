@@ -19,7 +19,7 @@ TEXT_COLUMNS = (
 COLUMNS = (
     *("ticket_id", "text", "segment", "decided_at", "human_decision", "agent_decision", "outcome", "reason"),
     *("opened_at", "amount", "confidence", "rationale", "turns", "prompt_tokens", "completion_tokens"),
-    *("cost", "seconds", "stop_reason", "model", "actions", "stable", "fresh", "version"),
+    *("cost", "paid", "seconds", "stop_reason", "model", "actions", "stable", "fresh", "version"),
 )
 
 

@@ -9,6 +9,13 @@ from secondchair.warehouse.connection import Connection, one
 
 COUNTED_BY_SPEAKER = ("model_calls", "tool_calls", "tool_failures", "role_drifts")
 SPEAKER_TOTALS = ("turns", "prompt_tokens", "completion_tokens", "seconds", *COUNTED_BY_SPEAKER)
+SUMS = f"""
+    count() AS tickets, sum(turns) AS turns, count() FILTER (agent_decision IS NULL) AS undecided,
+    sum(prompt_tokens) AS prompt_tokens, sum(completion_tokens) AS completion_tokens, sum(seconds) AS seconds,
+    sum(cost) AS cost,
+    {", ".join(f"sum(list_sum([s.{name} FOR s IN speakers])) AS {name}" for name in COUNTED_BY_SPEAKER)}
+"""
+OWN = "FROM replays r WHERE version = $1 AND repeat = 0"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,29 +59,26 @@ class Health:
     """The 95th percentile."""
 
 
+def overall(db: Connection, version: str) -> Behaviour:
+    return _behaviours(db, f"SELECT 0, {SUMS} {OWN}", version)[0]
+
+
 def health(db: Connection, version: str, period: str = "week") -> Health:
-    sums = f"""
-        count() AS tickets, sum(turns) AS turns, count() FILTER (agent_decision IS NULL) AS undecided,
-        sum(prompt_tokens) AS prompt_tokens, sum(completion_tokens) AS completion_tokens, sum(seconds) AS seconds,
-        sum(cost) AS cost,
-        {", ".join(f"sum(list_sum([s.{name} FOR s IN speakers])) AS {name}" for name in COUNTED_BY_SPEAKER)}
-    """
-    own = "FROM replays r WHERE version = $1 AND repeat = 0"
     dated = f"""
-        SELECT date_trunc($2, coalesce(decided_at, opened_at))::TIMESTAMP AS key, {sums}
-        FROM (SELECT * {own}) JOIN tickets USING (ticket_key) WHERE key IS NOT NULL GROUP BY 1 ORDER BY 1
+        SELECT date_trunc($2, coalesce(decided_at, opened_at))::TIMESTAMP AS key, {SUMS}
+        FROM (SELECT * {OWN}) JOIN tickets USING (ticket_key) WHERE key IS NOT NULL GROUP BY 1 ORDER BY 1
     """
     speakers = f"""
         SELECT s.speaker AS key, count() AS tickets, sum(s.cost) AS cost,
             {", ".join(f"sum(s.{name}) AS {name}" for name in SPEAKER_TOTALS)}
-        FROM (SELECT unnest(speakers) AS s {own}) GROUP BY 1 ORDER BY 1
+        FROM (SELECT unnest(speakers) AS s {OWN}) GROUP BY 1 ORDER BY 1
     """
     stops = db.execute(
-        f"SELECT left(stop_reason, 60), count() {own} GROUP BY 1 ORDER BY 2 DESC LIMIT 12", [version]
+        f"SELECT left(stop_reason, 60), count() {OWN} GROUP BY 1 ORDER BY 2 DESC LIMIT 12", [version]
     ).fetchall()
-    median, slow = one(db, f"SELECT quantile_cont(seconds, [0.5, 0.95]) {own}", version) or (None, None)
+    median, slow = one(db, f"SELECT quantile_cont(seconds, [0.5, 0.95]) {OWN}", version) or (None, None)
     return Health(
-        overall=_behaviours(db, f"SELECT 0, {sums} {own}", version)[0],
+        overall=overall(db, version),
         by_period=_behaviours(db, dated, version, period),
         by_speaker=_behaviours(db, speakers, version),
         stop_reasons=dict(stops),

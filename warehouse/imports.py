@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from secondchair.text import fold
 from secondchair.warehouse.connection import Connection, first, now, one, register
+from secondchair.warehouse.forgetting import CONTENT
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,6 +17,8 @@ class Import:
     mapping: str
     fingerprint: str
     report: dict[str, Any]
+    marks: dict[str, Any]
+    """Where a query has got to."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,11 +26,14 @@ class Merged:
     imported: int
     updated: int
     unchanged: int
+    forgotten: int
 
 
 def latest(db: Connection) -> Import | None:
-    row = first(db, "SELECT mapping, fingerprint, report FROM imports ORDER BY import_id DESC LIMIT 1")
-    return Import(mapping=row[0], fingerprint=row[1], report=json.loads(row[2])) if row else None
+    row = first(db, "SELECT mapping, fingerprint, report, marks FROM imports ORDER BY import_id DESC LIMIT 1")
+    return (
+        Import(mapping=row[0], fingerprint=row[1], report=json.loads(row[2]), marks=json.loads(row[3])) if row else None
+    )
 
 
 def latest_id(db: Connection) -> int:
@@ -37,8 +43,8 @@ def latest_id(db: Connection) -> int:
 def record(db: Connection, entry: Import) -> None:
     """Closes the import that `merge` has been adding to."""
     db.execute(
-        "INSERT INTO imports VALUES (?, ?, ?, ?, ?)",
-        [latest_id(db) + 1, now(), entry.mapping, entry.fingerprint, json.dumps(entry.report)],
+        "INSERT INTO imports VALUES (?, ?, ?, ?, ?, ?)",
+        [latest_id(db) + 1, now(), entry.mapping, entry.fingerprint, json.dumps(entry.report), json.dumps(entry.marks)],
     )
 
 
@@ -57,7 +63,11 @@ def pin_decisions(db: Connection, column: str, decisions: list[str]) -> None:
 
 def merge(db: Connection, tickets: "pd.DataFrame", *, may_be_fresh: bool) -> Merged:
     """Adds new tickets and rewrites changed ones. Ids must be unique."""
-    register(db, "incoming", tickets)
+    register(db, "offered", tickets)
+    unwanted = f"ticket_id IN (SELECT ticket_id FROM forgotten) OR {CONTENT} IN (SELECT content FROM forgotten)"
+    unwanted = unwanted if one(db, "SELECT count() FROM forgotten") else "false"
+    db.execute(f"CREATE OR REPLACE TEMP VIEW incoming AS FROM offered WHERE ({unwanted}) IS NOT true")
+    forgotten = len(tickets) - one(db, "SELECT count() FROM incoming")
     db.execute(
         """
         CREATE OR REPLACE TEMP TABLE changes AS
@@ -93,7 +103,9 @@ def merge(db: Connection, tickets: "pd.DataFrame", *, may_be_fresh: bool) -> Mer
         FROM incoming i JOIN changes c USING (ticket_id)
     """)
     new, changed = db.execute("SELECT count() FILTER (new), count() FILTER (differs) FROM changes").fetchall()[0]
-    return Merged(imported=new, updated=changed - new, unchanged=len(tickets) - changed)
+    return Merged(
+        imported=new, updated=changed - new, unchanged=len(tickets) - changed - forgotten, forgotten=forgotten
+    )
 
 
 def reopen(db: Connection, ids: "pd.Series[str]") -> None:
@@ -107,7 +119,7 @@ def set_aside_all_but(db: Connection, ids: "pd.Series[str]") -> list[tuple[str, 
     register(db, "kept", ids.to_frame("ticket_id"))
     db.execute("""
         UPDATE tickets SET status = 'set_aside'
-        WHERE status = 'decided' AND ticket_id NOT IN (SELECT ticket_id FROM kept)
+        WHERE status = 'decided' AND text <> '' AND ticket_id NOT IN (SELECT ticket_id FROM kept)
     """)
     return db.execute("""
         SELECT source_file, source_line, source_row FROM tickets WHERE status = 'set_aside'

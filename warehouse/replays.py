@@ -1,10 +1,12 @@
 """What is left to replay, and what came back."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from typing import Any, NamedTuple
 
+from secondchair.readiness.drift import NEWEST
+from secondchair.readiness.stopping import Candidate
 from secondchair.records import Precedent, Replay, Ticket
 from secondchair.warehouse.connection import Connection, now, one
 from secondchair.warehouse.versions import Version
@@ -27,7 +29,20 @@ class Finished(NamedTuple):
     replay: Replay
 
 
-def wanted(db: Connection, version: Version, limit: int | None, repeats: int) -> list[Wanted]:
+class Plan:
+    """What is wanted, in order. Kept as arrays: a million tuples would outweigh all else in memory."""
+
+    def __init__(self, keys: Any, repeats: Any) -> None:
+        self._keys, self._repeats = keys, repeats
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __iter__(self) -> Iterator[Wanted]:
+        return map(Wanted, map(int, self._keys), map(int, self._repeats))
+
+
+def wanted(db: Connection, version: Version, limit: int | None, repeats: int = 1, errors_too: bool = False) -> Plan:
     """For at most `limit` tickets, in the planned order: batch by batch, each in hash order."""
     rows = db.execute(
         """
@@ -35,14 +50,16 @@ def wanted(db: Connection, version: Version, limit: int | None, repeats: int) ->
             SELECT ticket_key, batch, draw, n FROM (FROM plan WHERE version = $version) p
             CROSS JOIN range($repeats) numbers(n)
             ANTI JOIN replays r ON r.version = $version AND r.ticket_key = p.ticket_key AND r.repeat = n
+                AND NOT (r.failed AND $errors)
+            WHERE p.ticket_id NOT IN (SELECT ticket_id FROM forgotten)
         )
         SELECT ticket_key, n FROM missing
         QUALIFY $limit IS NULL OR dense_rank() OVER (ORDER BY batch, draw) <= $limit
         ORDER BY batch, draw, n
         """,
-        {"version": version.id, "repeats": repeats, "limit": limit},
-    ).fetchall()
-    return list(map(Wanted._make, rows))
+        {"version": version.id, "repeats": repeats, "limit": limit, "errors": errors_too},
+    ).fetchnumpy()
+    return Plan(rows["ticket_key"], rows["n"])
 
 
 def tickets(db: Connection, keys: Sequence[int]) -> dict[int, Ticket]:
@@ -53,6 +70,31 @@ def tickets(db: Connection, keys: Sequence[int]) -> dict[int, Ticket]:
     return {key: _ticket(*seen) for key, *seen in rows}
 
 
+def answers(db: Connection, version: Version) -> dict[str, list[str]]:
+    """For the tickets that were last asked for: what other versions, or attempts that failed, paid for."""
+    query = """
+        SELECT ticket_id, list(answers::VARCHAR ORDER BY stored_at) FROM replays
+        WHERE (version <> ? OR failed) AND repeat <= 0 AND prompt_tokens > 0
+            AND ticket_id IN (SELECT ticket_id FROM tickets SEMI JOIN wanted USING (ticket_key))
+        GROUP BY 1
+    """
+    return dict(db.execute(query, [version.id]).fetchall())
+
+
+def candidates(db: Connection, version: Version) -> list[Candidate[Wanted]]:
+    """All that is pending, in the planned order."""
+    rows = db.execute(
+        f"""
+        SELECT ticket_key, segment, batch > 0, dated IS NOT NULL AND recency <= {NEWEST} FROM (
+            SELECT *, row_number() OVER (PARTITION BY segment ORDER BY dated DESC, draw DESC) AS recency
+            FROM plan WHERE version = ?
+        ) WHERE outcome = 'pending' ORDER BY batch, draw
+        """,
+        [version.id],
+    ).fetchall()
+    return [Candidate(Wanted(key, 0), *rest) for key, *rest in rows]
+
+
 def sample(db: Connection, number: int, but: Sequence[str] = ()) -> list[Precedent]:
     """The first tickets in hash order, with their decisions."""
     import pyarrow as pa
@@ -61,7 +103,7 @@ def sample(db: Connection, number: int, but: Sequence[str] = ()) -> list[Precede
     rows = db.execute(
         f"""
         SELECT human_decision, {SEEN} FROM eligible ANTI JOIN left_out USING (ticket_id)
-        ORDER BY draw LIMIT ?
+        WHERE text <> '' ORDER BY draw LIMIT ?
         """,
         [number],
     ).fetchall()
@@ -81,6 +123,8 @@ def store(db: Connection, version: Version, run_id: int, finished: Sequence[Fini
         "repeat": [done.wanted.repeat for done in finished],
     }
     db.register("finished", pa.table(columns))
+    retried = "version = ? AND failed AND (ticket_key, repeat) IN (SELECT ticket_key, repeat FROM finished)"
+    db.execute(f"UPDATE replays SET repeat = -1 WHERE {retried}", [version.id])
     db.execute(
         f"""
         INSERT INTO replays BY NAME SELECT {TYPED}, $1 AS version, $2 AS run_id, $3 AS stored_at

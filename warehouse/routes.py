@@ -37,7 +37,8 @@ def store(db: Connection, file: str, bytes_read: int, routed: Sequence[Routed]) 
     columns |= {"routed_at": [naive(entry.at) for entry in routed], "executed": [entry.execute for entry in routed]}
     db.register("logged", pa.table(columns | replay_columns([entry.replay for entry in routed])))
     db.execute(f"""
-        INSERT INTO routes BY NAME SELECT {TYPED} FROM logged ANTI JOIN routes USING (ticket_id)
+        INSERT INTO routes BY NAME SELECT {TYPED} FROM logged
+        ANTI JOIN routes USING (ticket_id) ANTI JOIN forgotten USING (ticket_id)
         QUALIFY row_number() OVER (PARTITION BY ticket_id ORDER BY executed DESC, routed_at) = 1
     """)
 

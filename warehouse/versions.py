@@ -18,7 +18,7 @@ OLDEST = """
     SELECT
         row_number() OVER (ORDER BY coalesce(decided_at, opened_at) NULLS FIRST, draw) AS position,
         ticket_id, text, fields, segment, human_decision
-    FROM eligible
+    FROM eligible WHERE text <> ''
     QUALIFY position <= floor(count() OVER () * $share)
 """
 

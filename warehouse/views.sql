@@ -31,6 +31,7 @@ WITH replayed AS (
     CROSS JOIN eligible t
     ANTI JOIN precedents p ON p.version = v.version AND p.ticket_id = t.ticket_id
     LEFT JOIN replays r ON r.version = v.version AND r.ticket_key = t.ticket_key AND r.repeat = 0
+    WHERE finished OR t.ticket_id NOT IN (SELECT ticket_id FROM forgotten)
 )
 SELECT
     version, team, ticket_id, ticket_key, segment, dated, batch, draw, fresh, first_import, amount, human_decision,
@@ -53,7 +54,7 @@ CREATE OR REPLACE VIEW outcomes AS
 SELECT
     p.version, p.team, p.ticket_id, t.text, t.fields, p.segment, t.opened_at, t.decided_at, p.amount,
     p.human_decision, p.agent_decision, p.outcome, p.reason, r.confidence, r.rationale, p.fresh,
-    r.turns, r.prompt_tokens, r.completion_tokens, r.cost, r.seconds, r.stop_reason, r.model, r.transcript, r.calls,
+    r.turns, r.prompt_tokens, r.completion_tokens, r.cost, r.paid, r.seconds, r.stop_reason, r.model, r.transcript, r.calls,
     r.tools, s.stable
 FROM plan p
 JOIN tickets t USING (ticket_key)
@@ -64,7 +65,8 @@ WHERE p.counted;
 CREATE OR REPLACE VIEW model_calls AS
 SELECT version, ticket_id, repeat, unnest(from_json(calls, '[{
     "speaker": "VARCHAR", "model": "VARCHAR", "sent": "JSON", "reply": "VARCHAR", "finish_reason": "VARCHAR",
-    "prompt_tokens": "BIGINT", "completion_tokens": "BIGINT", "seconds": "DOUBLE", "tries": "INTEGER"
+    "prompt_tokens": "BIGINT", "completion_tokens": "BIGINT", "seconds": "DOUBLE", "tries": "INTEGER",
+    "cost": "DOUBLE", "cached": "BOOLEAN"
 }]'), recursive := true)
 FROM replays;
 

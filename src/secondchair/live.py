@@ -15,6 +15,7 @@ from secondchair.agents import actor
 from secondchair.config import CONFIG_NAME
 from secondchair.errors import SecondchairError
 from secondchair.intake.arrival import read_arrival
+from secondchair.masking import PLACEHOLDERS
 from secondchair.records import Replay, Status, Ticket
 from secondchair.redaction import MASK
 from secondchair.rollout.gate import Gate, Route, to_person
@@ -23,7 +24,7 @@ from secondchair.stages.checking import check_live
 from secondchair.stages.listener import Listener
 from secondchair.stages.running import Runner
 from secondchair.stages.standing_by import StandBy
-from secondchair.stages.workers import LocalWorker
+from secondchair.stages.workers import LocalWorker, Workforce
 from secondchair.stages.workspace import Workspace
 
 ALREADY_ROUTED = to_person("already_routed", "This ticket was routed before. Nothing is done twice.")
@@ -52,7 +53,7 @@ class Live:
         checked = check_live(workspace, team)
         self.version, self._blueprint = checked.version.id, checked.assignment.blueprint
         self._min_confidence = workspace.config.policy.min_confidence
-        self._team = StandBy(Runner(workspace, checked, Listener()))
+        self._team = StandBy(Runner(workspace, checked, Listener(), Workforce(size=1)))
         self._closing.callback(self._team.close)
         self._actor: LocalWorker | None = None
         self._acting = threading.Lock()
@@ -118,14 +119,16 @@ class Live:
             amount=_at_stake(amount, actions),
             model=replay.model,
         )
-        if route.execute and MASK in json.dumps([call["arguments"] for call in actions]):
-            route = to_person("bad_input", "An action's arguments held a key, which is never passed on.")
+        arguments = json.dumps([call["arguments"] for call in actions])
+        if route.execute and any(mark in arguments for mark in (MASK, *PLACEHOLDERS)):
+            route = to_person("bad_input", "An action's arguments hold a masked value, so it cannot be carried out.")
         if not self._log.claim(ticket.id):
             return ALREADY_ROUTED
         entry = {"format": 1, "event": "routed", "ticket_id": ticket.id, "version": self.version}
         entry |= {"segment": ticket.segment, "execute": route.execute, "code": route.code}
         self._log.write(
-            entry | {"replay": asdict(replace(replay, calls=_without_prompts(replay.calls)))}, durable=route.execute
+            entry | {"replay": asdict(replace(replay, calls=_without_prompts(replay.calls), answers="{}"))},
+            durable=route.execute,
         )
         return route
 

@@ -33,6 +33,8 @@ from secondchair.warehouse.runs import Run
 from secondchair.warehouse.versions import Entry
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from secondchair.stages.auditing import Audit
     from secondchair.stages.trying import Tried
 
@@ -56,14 +58,21 @@ class Project:
     def config_path(self) -> Path:
         return self._workspace.config_path
 
-    def import_tickets(self) -> ImportReport:
-        """Loads new and changed tickets."""
-        return import_tickets(self._workspace)
+    def import_tickets(self, frame: "pd.DataFrame | None" = None) -> ImportReport:
+        """Loads new and changed tickets: from the config's sources, and from a DataFrame with the same columns."""
+        return import_tickets(self._workspace, frame)
+
+    def forget(self, ticket_id: str) -> bool:
+        """Removes a ticket's text for good. Returns whether a precedent team had learned from it."""
+        from secondchair.stages.forgetting import forget
+
+        return forget(self._workspace, ticket_id)
 
     def backtest(self, team: str | None = None, *, listener: Listener | None = None, **options: Any) -> Readiness:
         """Imports, replays what is pending, and scores. The options are the command's: `limit`, `workers` and so on."""
         from secondchair.flows.runtime import has_own_server
-        from secondchair.stages.replaying import Request, has_pending
+        from secondchair.stages.replaying import has_pending
+        from secondchair.stages.request import Request
 
         name, request = self.config.team_name(team), Request(**options)
         report = unchanged_import(self._workspace)

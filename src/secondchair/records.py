@@ -117,11 +117,15 @@ class Replay:
     """JSON: what each model call was sent, and what came back."""
     tools: str = "[]"
     """JSON: each tool call, with its whole result."""
+    answers: str = "{}"
+    """JSON: each model answer that was paid for, by the hash of its whole request."""
     turns: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cost: float | None = None
     """In US dollars, where the price is known."""
+    paid: float | None = None
+    """The cost, less what came from the cache."""
     seconds: float = 0.0
     stop_reason: str = ""
     model: str | None = None

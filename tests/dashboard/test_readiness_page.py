@@ -1,4 +1,5 @@
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from support.browsing import dashboard, settled, visit
@@ -41,6 +42,7 @@ def test_users_text_is_shown_literally_on_every_page_and_nothing_is_fetched(desk
         assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
 
 
+@pytest.mark.slow
 def test_every_page_holds_up_when_empty_with_one_undated_ticket_or_with_46_chinese_decisions(desk, browser):
     def tour(paths=PAGES):
         for path in paths:

@@ -55,7 +55,7 @@ def test_open_drill_review_compare_approve_and_revoke_while_a_backtest_writes(de
         expect(page.get_by_text("1 of 2 disagreements reviewed")).to_be_visible()
         expect(page.get_by_text("Running:")).to_be_visible()
         expect(page.get_by_role("link", name="Open in Prefect")).to_have_count(1)
-        page.get_by_role("button", name="Approve").click()
+        page.get_by_test_id("stBaseButton-primary").click()
         expect(page.get_by_role("heading", name="2 slices are live.")).to_be_visible()
 
         found = json.loads(desk.run("readiness", "--json").stdout)["slices"][0]
@@ -93,7 +93,7 @@ def test_the_proxys_identity_decides_who_sees_and_who_signs(desk, browser):
         as_user("clerk@example.com")
         expect(page.get_by_text("You are not on the list of approvers.")).to_be_visible()
         as_user("lead@example.com")
-        page.get_by_role("button", name="Approve").click()
+        page.get_by_test_id("stBaseButton-primary").click()
         expect(page.get_by_role("heading", name="2 slices are live.")).to_be_visible()
         for change in ('proxies = ["127.0.0.9"]\nuser_header = "X-User"', "login = true"):
             desk.configure(rest=PROXY.replace('user_header = "X-User"', change))

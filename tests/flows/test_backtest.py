@@ -37,7 +37,11 @@ def test_crashes_are_counted_beside_the_consistency_and_a_second_run_pays_nothin
     found = json.loads(done.stdout)
     assert [found[key] for key in ("tickets", "agree", "disagree", "unknown", "error")] == [100, 80, 10, 0, 10]
     assert (found["consistency"], found["error_rate"], found["verdict"]) == (80 / 90, 0.1, "NO_GO")
-    assert (done.returncode, done.stderr) == (0, "Read 100 rows: 100 new.\nReplayed 100 of 100 tickets.\n")
+    assert [line[:28] for line in done.stderr.splitlines()] == [
+        "Read 100 rows: 100 new.",
+        "Expect about 100 model calls",
+        "Replayed 100 of 100 tickets.",
+    ]
     assert desk.project.backtest().to_dict() == found
     assert len(model.requests) == 100
     assert "Consistency 88.9% (at least" in (shown := desk.run("readiness").stdout) and "errors 10.0%" in shown
@@ -138,7 +142,10 @@ def test_a_stopped_run_leaves_no_process_and_resumes_without_paying_twice(desk, 
         said = command.stderr.read()
     until(lambda: not any(child.is_running() and child.status() != "zombie" for child in children))
     if stop == signal.SIGINT:
-        assert said.splitlines()[1:] == ["Stopped. Finished tickets are kept: run the same command to resume."]
+        assert (
+            said.endswith(".\nStopped. Finished tickets are kept: run the same command to resume.\n")
+            and "Traceback" not in said
+        )
     stored = [row["text"] for row in desk.outcomes().values()]
     gate.set()
     assert desk.project.backtest().agree == 100

@@ -1,6 +1,8 @@
 import json
 import os
 
+import pytest
+
 from support.desk import Desk
 from support.needs import need, shared
 
@@ -28,6 +30,7 @@ timeout_seconds = 300
 """
 
 
+@pytest.mark.slow
 def test_two_agents_run_twenty_real_tickets_through_a_real_model(tmp_path, prefect):
     """It proves the plumbing. A model this small says nothing about how well a team can decide."""
     url = need(os.environ.get("TEST_MODEL_URL"), "TEST_MODEL_URL, an OpenAI-compatible endpoint that serves smollm2")

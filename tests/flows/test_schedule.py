@@ -15,6 +15,7 @@ from support.processes import running, until
 from support.standin import StandIn
 
 
+@pytest.mark.slow
 def test_serve_fires_runs_that_replay_only_what_is_new_and_stops_cleanly(desk, model):
     desk.configure(rest="[schedule]\nevery_seconds = 5").export(rows(5))
     with StandIn(lambda request: {}) as chat:
@@ -53,6 +54,7 @@ def test_a_failed_run_is_announced_without_ticket_text(desk, prefect, monkeypatc
     assert "A scheduled run failed: import failed" in heard and "PRIVATE" not in heard
 
 
+@pytest.mark.slow
 def test_the_prefect_file_deploys_and_a_worker_completes_a_run(desk, prefect, tmp_path_factory):
     environment = os.environ | {"SECONDCHAIR_CONFIG": str(desk.export(rows(4)).config)}
     environment["PREFECT_HOME"] = str(tmp_path_factory.mktemp("home"))

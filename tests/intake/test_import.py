@@ -72,6 +72,7 @@ def test_gzip_and_a_workbook_give_the_same_tickets_as_csv(desk):
         "unicode-text.txt",
         "labels-that-look-empty.csv",
         "ambiguous-dates.csv",
+        "nested.json",
     ],
 )
 def test_the_awkward_exports_give_their_expected_tickets(desk, name):

@@ -30,6 +30,7 @@ def live_day(desk, day, tickets, agreement, unknown=0.0):
     return audit(Workspace.load(desk.config))
 
 
+@pytest.mark.slow
 def test_a_healthy_team_live_at_95_percent_for_90_days_is_renewed_and_never_revoked(desk):
     ready(desk).approve(by="Ops lead", share=0.95)
     with time_machine.travel(now()) as clock:

@@ -40,7 +40,7 @@ def test_the_queue_starts_with_the_largest_amounts_mixes_in_agreements_and_revie
 
 
 def test_a_two_percent_pocket_of_errors_stands_out_by_its_words(desk):
-    pocket = worded(rows(20, "deny", "approve", start=5000), "my gift card")
+    pocket = worded(rows(20, "deny", "approve", start=5000), "my gift")
     readiness = desk.export(worded(rows(980), "my parcel") + pocket).seed()
     (pattern,) = desk.project.insight().patterns(readiness)
     assert pattern.share_of_slice == 0.02 and "gift" in pattern.terms[0].text

@@ -59,7 +59,7 @@ def test_an_edit_during_a_run_stops_it_before_outcomes_mix(own):
         def replayed(self, done, planned):
             (own.folder / "late.md").write_text("two")
 
-    with pytest.raises(SecondchairError, match=r"changed while it ran \(late.md\)"):
+    with pytest.raises(SecondchairError, match=r"changed while it ran.* \(late.md\)"):
         own.export(rows(2000)).project.backtest(listener=Editor(), workers=1)
 
 

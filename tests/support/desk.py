@@ -97,7 +97,7 @@ class Desk:
         workspace = Workspace.load(self.config)
         version = check(workspace, team, print).version
         with workspace.transaction() as db:
-            plan = choose(replays.wanted(db, version, None, 1))
+            plan = choose(list(replays.wanted(db, version, None)))
             tickets = replays.tickets(db, [wanted.key for wanted in plan])
             run = runs.start(db, version, len(plan), None)
             if plan:

@@ -8,7 +8,7 @@ import pytest
 from secondchair.agents.replay import Replayer
 from secondchair.agents.sources import Sources
 from secondchair.agents.teams import build_team
-from secondchair.agents.worker import Assignment
+from secondchair.agents.worker import Assignment, Job
 from secondchair.blueprint import Blueprint
 from secondchair.config.decisions import Decisions
 from secondchair.config.tickets import DecisionSettings
@@ -23,9 +23,9 @@ def replay(desk, *tickets, precedents=()):
     blueprint = Blueprint.of(config, desk.folder, config.team_name(None), DECISIONS)
 
     async def run():
-        team = await build_team(Assignment(blueprint=blueprint, precedents=precedents), Sources(blueprint))
-        replayer = Replayer(team, blueprint)
-        return [await replayer.replay(t if isinstance(t, Ticket) else Ticket("T", t)) for t in tickets]
+        assignment = Assignment(blueprint=blueprint, precedents=precedents)
+        replayer = Replayer(await build_team(assignment, Sources(blueprint)), assignment)
+        return [await replayer.replay(Job(0, t if isinstance(t, Ticket) else Ticket("T", t))) for t in tickets]
 
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(desk.folder)

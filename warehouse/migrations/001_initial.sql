@@ -5,7 +5,8 @@ CREATE TABLE imports (
     imported_at TIMESTAMP NOT NULL,
     mapping VARCHAR NOT NULL,      -- hash of the settings that turn rows into tickets
     fingerprint VARCHAR NOT NULL,  -- hash of those settings and the files' bytes
-    report JSON NOT NULL
+    report JSON NOT NULL,
+    marks JSON NOT NULL            -- where a query has got to
 );
 
 -- The decision list of a project whose config gives none.
@@ -31,6 +32,11 @@ CREATE TABLE tickets (
     draw UBIGINT NOT NULL,            -- hash of the id: its place in the planned order
     first_import INTEGER NOT NULL,
     key_import INTEGER NOT NULL       -- the import that gave it its present key
+);
+
+CREATE TABLE forgotten (
+    ticket_id VARCHAR NOT NULL,
+    content UBIGINT
 );
 
 CREATE TABLE corrections (
@@ -113,7 +119,7 @@ CREATE TABLE replays (
     version VARCHAR NOT NULL,
     ticket_key UBIGINT NOT NULL,
     ticket_id VARCHAR NOT NULL,
-    repeat INTEGER NOT NULL,          -- 0 is the evidence; the others only measure stability
+    repeat INTEGER NOT NULL,          -- 0 is the evidence; 1 and up measure stability; -1 is a retried error
     run_id INTEGER,                   -- null for a proposal that was made live
     stored_at TIMESTAMP NOT NULL,
     agent_decision VARCHAR,
@@ -125,6 +131,7 @@ CREATE TABLE replays (
     prompt_tokens BIGINT NOT NULL,
     completion_tokens BIGINT NOT NULL,
     cost DOUBLE,
+    paid DOUBLE,                      -- the cost less what came from the cache
     seconds DOUBLE NOT NULL,
     stop_reason VARCHAR NOT NULL,
     model VARCHAR,
@@ -134,7 +141,8 @@ CREATE TABLE replays (
     )[] NOT NULL,
     transcript JSON NOT NULL USING COMPRESSION zstd,
     calls JSON NOT NULL USING COMPRESSION zstd,
-    tools JSON NOT NULL USING COMPRESSION zstd
+    tools JSON NOT NULL USING COMPRESSION zstd,
+    answers JSON NOT NULL USING COMPRESSION zstd  -- the cache: each answer that was paid for, by request
 );
 
 -- Append-only. A review never alters a decision.

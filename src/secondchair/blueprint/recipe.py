@@ -17,6 +17,8 @@ from secondchair.text import digest
 
 PRECEDENT_METHOD = 1
 """Raised whenever the precedent team would decide differently, which makes it a new version."""
+KEYS_AND_CACHES = (".env*", "*.env", "*.pem", "*.key", "*.crt", "*.pyc", "*secret*", "*credential*", "secondchair.toml")
+"""Files that are never part of a team."""
 Recipe = dict[str, Any]
 
 
@@ -58,6 +60,8 @@ def _settings(blueprint: Blueprint) -> Iterator[tuple[str, Any]]:
     yield "tickets.fields", list(tickets.fields)
     yield "tickets.segment", tickets.segment
     yield "the decision list", {name: d.description for name, d in blueprint.decisions.settings.items()}
+    if blueprint.replay.mask:
+        yield "replay.mask", True
     yield from _stated("the team's {}", team, "agents", "arbiter", "api_key_env")
     for name, tool in blueprint.tools.items():
         yield from _stated(f"tools.{name}.{{}}", tool)
@@ -75,7 +79,7 @@ def _settings(blueprint: Blueprint) -> Iterator[tuple[str, Any]]:
 def _chat(blueprint: Blueprint, team: ChatTeam) -> Iterator[tuple[str, Any]]:
     yield "the list of agents", [agent.name for agent in team.members]
     for name, model in blueprint.models.items():
-        yield from _stated(f"models.{name}.{{}}", model, "api_key_env")
+        yield from _stated(f"models.{name}.{{}}", model, "api_key_env", "price")
     for file, text in blueprint.policies.items():
         yield f"the policy {file}", digest(text)
     for agent in team.members:

@@ -31,6 +31,7 @@ app.command("revoke")(rollout.revoke)
 app.command("audit")(rollout.audit)
 app.command("serve")(rollout.serve)
 app.command("metrics")(rollout.metrics)
+app.command("forget")(replay.forget)
 app.command("version")(results.version)
 
 

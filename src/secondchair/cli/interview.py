@@ -7,8 +7,9 @@ import typer
 from secondchair.cli.terminal import plain, say
 from secondchair.errors import ConfigError, suggest
 from secondchair.intake.files import shown_name
+from secondchair.intake.formats import read_table
 from secondchair.intake.profile import Profile
-from secondchair.intake.table import Table, read_table
+from secondchair.intake.table import Table
 from secondchair.intake.template import NO_DATES, has_dates, render_config
 from secondchair.text import count, fold
 

@@ -29,7 +29,7 @@ class TerminalListener(Listener):
 
     def working(self, what: str) -> None:
         self._progress.remove_task(self._task)
-        self._task = self._progress.add_task(what, total=None)
+        self._task, self._logged = self._progress.add_task(what, total=None), time.monotonic()
 
     def note(self, text: str) -> None:
         warn(text)

@@ -24,7 +24,15 @@ def backtest(
     team: Team = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Replay at most this many, in the planned order.")] = None,
     workers: Annotated[int | None, typer.Option(min=1, help="Worker processes. Default: up to one a core.")] = None,
+    until_decided: Annotated[
+        bool, typer.Option("--until-decided", help="Stop once more would settle nothing.")
+    ] = False,
+    budget: Annotated[float | None, typer.Option(metavar="USD", help="A hard cap on this run's cost.")] = None,
+    budget_tokens: Annotated[int | None, typer.Option(help="The same in tokens, where no price is known.")] = None,
     repeats: Annotated[int, typer.Option(min=1, max=100, help="Run each this often, to measure stability.")] = 1,
+    retry_errors: Annotated[bool, typer.Option("--retry-errors", help="Run errors again, too.")] = False,
+    cache: Annotated[bool, typer.Option(help="Reuse the answer to a request that was made before.")] = True,
+    dask: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     as_json: AsJson = False,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
@@ -34,7 +42,17 @@ def backtest(
 
     with watching() as listener:
         readiness = open_project(config).backtest(
-            team, limit=limit, workers=workers, repeats=repeats, listener=listener
+            team,
+            listener=listener,
+            limit=limit,
+            until_decided=until_decided,
+            budget=budget,
+            budget_tokens=budget_tokens,
+            repeats=repeats,
+            retry_errors=retry_errors,
+            cache=cache,
+            workers=workers,
+            dask=dask,
         )
     show_readiness(readiness, as_json=as_json)
 
@@ -72,3 +90,13 @@ def try_tickets(
         say(f"\nTeam: {said}. Person: {one.human_decision}.", "bold")
         say("" if proposal.decision else f"{proposal.rationale}\n")
     say("Nothing was stored. Run `secondchair backtest` for evidence.")
+
+
+def forget(ticket_id: str, config: ConfigPath = DEFAULT_CONFIG) -> None:
+    """Remove a ticket's text from the warehouse, transcripts, cache and route log, for good."""
+    from secondchair.cli.terminal import say
+
+    was_precedent = open_project(config).forget(ticket_id)
+    say(f"The text of {ticket_id} is gone, and no import will bring it back. Its outcomes still count.")
+    if was_precedent:
+        say("A precedent team had learned from it, so that team is now a new version.")

@@ -47,6 +47,16 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+class Price(Section):
+    """In US dollars a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+    def of(self, prompt_tokens: float, completion_tokens: float) -> float:
+        return (prompt_tokens * self.input + completion_tokens * self.output) / 1e6
+
+
 class ModelSettings(Section):
     provider: Literal["openai", "azure", "anthropic", "ollama"] = "openai"
     model: Name
@@ -57,6 +67,7 @@ class ModelSettings(Section):
     temperature: float | None = Field(default=None, ge=0)
     """Unset: 0, or nothing at all for a model that refuses a temperature."""
     max_tokens: int | None = Field(default=None, gt=0)
+    price: Price | None = None
     parameters: dict[str, JsonValue] = Field(default_factory=dict)
 
     @property

@@ -21,6 +21,8 @@ class ReplaySettings(Section):
     concurrency: int = Field(default=16, gt=0, le=4096)
     timeout_seconds: float = Field(default=120, gt=0)
     retries: int = Field(default=4, ge=0, le=20)
+    requests_per_second: float | None = Field(default=None, gt=0)
+    mask: bool = False
 
 
 class Config(Section):

@@ -4,12 +4,21 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from secondchair.config.models import KeyVariable
 from secondchair.config.section import Name, Names, Section, TimeZone
 from secondchair.text import fold
 
 
+class QuerySettings(Section):
+    url_env: KeyVariable
+    query: Name
+    changed_at: Name | None = None
+    """The column that tells what is new. Unset: tickets.decided_at."""
+
+
 class TicketSettings(Section):
-    files: Annotated[Names, Field(min_length=1)]
+    files: Names = ()
+    sql: QuerySettings | None = None
     id: Name | None = None
     text: Annotated[Names, Field(min_length=1)]
     fields: Names = ()
@@ -19,6 +28,7 @@ class TicketSettings(Section):
     segment: Name | None = None
     amount: Name | None = None
     accept_leaks: Names = ()
+    exclude: dict[Name, Names] = Field(default_factory=dict)
     sheet: Name | None = None
     date_order: Literal["day_first", "month_first"] | None = None
     time_zone: TimeZone = "UTC"
@@ -37,7 +47,7 @@ class TicketSettings(Section):
             value = getattr(self, key) or ()
             for column in [value] if isinstance(value, str) else value:
                 found.setdefault(column, f"tickets.{key}")
-        return found
+        return dict.fromkeys(self.exclude, "tickets.exclude") | found
 
     @model_validator(mode="after")
     def _keep_the_decision_hidden(self) -> Self:

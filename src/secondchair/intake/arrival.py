@@ -8,9 +8,9 @@ import pandas as pd
 
 from secondchair.config.tickets import TicketSettings
 from secondchair.errors import SecondchairError
+from secondchair.intake.cells import cell_text
 from secondchair.intake.mapping import map_rows
 from secondchair.intake.table import Table, tidy
-from secondchair.intake.workbook import cell_text
 from secondchair.records import Ticket
 from secondchair.text import fold
 

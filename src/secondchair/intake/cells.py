@@ -1,5 +1,7 @@
 """What the readers of typed cells share."""
 
+from datetime import date
+
 NOTHING = frozenset({"", "-", "--", "—", "n/a", "na", "#n/a", "nan", "nat", "none", "null", "\\n"})
 """How exports write a date or an amount that is not there, in lower case."""
 
@@ -10,3 +12,16 @@ class Ambiguous(Exception):
     def __init__(self, value: str, doubt: str, remedy: str) -> None:
         super().__init__(f"{doubt} Set {remedy} under [tickets].")
         self.value = value
+
+
+def cell_text(value: object) -> str:
+    """A typed value as the text that a CSV file would hold."""
+    if isinstance(value, str):
+        return value.replace("\r\n", "\n").encode(errors="replace").decode()  # JSON can hold half a surrogate pair
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else f"{value:.15g}"  # Excel's own precision
+    if isinstance(value, bool):
+        return str(value).upper()
+    return value.isoformat() if isinstance(value, date) else str(value)

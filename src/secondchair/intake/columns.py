@@ -15,7 +15,6 @@ from secondchair.intake.amounts import decimal_mark, parse_amount
 from secondchair.intake.cells import Ambiguous
 from secondchair.intake.dates import is_day_first, parse_date
 from secondchair.intake.table import CHUNK_ROWS, Table
-from secondchair.intake.workbook import is_workbook
 from secondchair.text import shorten
 
 MOMENT, MONEY = pa.timestamp("us"), pa.decimal128(18, 4)
@@ -38,8 +37,8 @@ class Columns:
     def read_amount(self, name: str | None) -> None:
         values = self._distinct(name)
         with self._placing_doubt(name):
-            # A workbook's number cells are always written out with a point.
-            typed = is_workbook(self.table.file) and not any("," in value for value in values)
+            # Typed numbers are always written out with a point.
+            typed = self.table.typed and not any("," in value for value in values)
             mark = "." if typed else self.settings.decimal or decimal_mark(values)
         self._parse("amount", name, partial(parse_amount, mark=mark), MONEY)
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
 from secondchair.errors import ConfigError, SecondchairError
 
@@ -22,6 +23,8 @@ class Exports:
     tickets: dict[str, Path]
     histories: dict[str, dict[str, Path]]
     """For each as_of tool."""
+    frame: Any = None
+    """A DataFrame of tickets, read after the files."""
 
 
 def find_files(folder: Path, patterns: Iterable[str], key: str | None = None) -> list[Path]:

@@ -1,6 +1,8 @@
 """Turns one table's rows into candidate tickets, by the config's columns."""
 
+import glob
 import hashlib
+from fnmatch import fnmatchcase
 
 import pandas as pd
 
@@ -8,6 +10,7 @@ from secondchair.config.tickets import TicketSettings
 from secondchair.intake.columns import Columns, as_json
 from secondchair.intake.table import Table
 from secondchair.records import ALL, BLANK_SEGMENT
+from secondchair.text import fold
 
 MAX_TICKET_CHARACTERS = 1_000_000
 ROUNDED_ID = r"\d[.,]\d+E\+\d+"
@@ -24,10 +27,19 @@ def map_rows(table: Table, settings: TicketSettings) -> pd.DataFrame:
     return rows.frame.reset_index(drop=True)
 
 
+def _matches(value: str, pattern: str) -> bool:
+    """Only * is special, so that "[bot]" means just that."""
+    return fnmatchcase(value, "*".join(map(glob.escape, pattern.split("*"))))
+
+
 class _Tickets(Columns):
     def read_origin(self) -> None:
         table, settings = self.table, self.settings
         self.frame["human_decision"] = table.column(settings.decision)
+        for name, patterns in settings.exclude.items():  # no person's decision, so the same as none
+            cells, folded = table.column(name), [fold(pattern) for pattern in patterns]
+            excluded = [cell for cell in cells.unique() if any(_matches(fold(cell), pattern) for pattern in folded)]
+            self.frame.loc[cells.isin(excluded), "human_decision"] = ""
         self.frame["segment"] = self.cells(settings.segment).replace("", BLANK_SEGMENT if settings.segment else ALL)
         self.frame["source_row"] = as_json(table.cells)
         self.frame["source_file"] = pd.Series(table.file, index=table.cells.index, dtype="str")

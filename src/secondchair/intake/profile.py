@@ -20,7 +20,7 @@ USUAL_NAMES = {
     "id": ["(issue )?key", f"{CASE} (id|no|nr|number|ref)", "number", "id", "ref(erence)?", "sys id", CASE],
     "text": [
         "subject|summary|title|short description",
-        "description|body|text|message|narrative|details|content",
+        "description( text)?|body|text|message|narrative|details|content",
     ],
     "decision": [
         "(human |final )?(decision|outcome|verdict|disposition|result)",

@@ -4,16 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 
 import pandas as pd
 
 from secondchair.errors import ConfigError, SecondchairError, suggest
-from secondchair.intake.delimited import delimited_grids
-from secondchair.intake.files import unpack
 from secondchair.intake.grid import Grid, matches
 from secondchair.intake.report import RowNote
-from secondchair.intake.workbook import is_workbook, workbook_grids
 from secondchair.text import fold
 
 CHUNK_ROWS = 20_000
@@ -27,14 +23,14 @@ class Table:
     """Indexed by line. Every cell is text, so that nothing is retyped on the way in."""
     unreadable: list[RowNote] = field(default_factory=list)
     sheet: str | None = None
+    typed: bool = False
+    """Whether its numbers were numbers, and so are written with a decimal point."""
 
     def column(self, name: str) -> "pd.Series[str]":
         return self.cells[{fold(own): own for own in self.cells.columns}[fold(name)]]
 
 
-def read_table(path: Path, name: str, wanted: Mapping[str, str], sheet: str | None = None) -> Table:
-    """`wanted` maps each column that must be there to the config key that names it."""
-    grids = (workbook_grids if is_workbook(name) else delimited_grids)(unpack(path, name), name)
+def table_of_grids(grids: list[Grid], name: str, wanted: Mapping[str, str], sheet: str | None) -> Table:
     grid = _choose(grids, name, wanted, sheet)
     header_line, header = grid.header(wanted)
     if not header:
@@ -56,11 +52,13 @@ def read_table(path: Path, name: str, wanted: Mapping[str, str], sheet: str | No
             else:
                 yield line, cells
 
-    return Table(name, _frame(body(), columns), unreadable, grid.sheet if len(grids) > 1 else None)
+    return Table(
+        name, _frame(body(), columns), unreadable, grid.sheet if len(grids) > 1 else None, typed=grid.sheet is not None
+    )
 
 
 def _choose(grids: list[Grid], name: str, wanted: Mapping[str, str], sheet: str | None) -> Grid:
-    if not is_workbook(name):
+    if grids[0].sheet is None:
         return max(grids, key=lambda grid: (matches(grid.header(wanted)[1], wanted), grid.regularity))
     sheets = {grid.sheet or "": grid for grid in grids}
     if sheet is not None:

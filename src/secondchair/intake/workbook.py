@@ -3,18 +3,14 @@
 import io
 import zipfile
 from collections.abc import Iterator
-from datetime import date
 from functools import partial
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from secondchair.errors import SecondchairError
+from secondchair.intake.cells import cell_text
 from secondchair.intake.files import refuse_if_too_large
 from secondchair.intake.grid import Grid, Row
-
-
-def is_workbook(name: str) -> bool:
-    return name.lower().removesuffix(".gz").endswith((".xlsx", ".xlsm"))
 
 
 def workbook_grids(data: bytes, name: str) -> list[Grid]:
@@ -36,15 +32,3 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
         cells = [cell_text(value) for value in values]
         if "".join(cells).strip():
             yield line, cells
-
-
-def cell_text(value: object) -> str:
-    if value is None or value != value:
-        return ""
-    if isinstance(value, str):
-        return value.replace("\r\n", "\n")
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() else f"{value:.15g}"  # Excel's own precision
-    if isinstance(value, bool):
-        return str(value).upper()
-    return value.isoformat() if isinstance(value, date) else str(value)

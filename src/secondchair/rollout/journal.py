@@ -5,20 +5,20 @@ import json
 import os
 import secrets
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from secondchair.rollout.permit import now
 
 Entry = dict[str, Any]
-GROUP_READABLE = 0o640
+FOR_THE_GROUP = 0o660
 """So that production and the scheduler can be two users of one group."""
 
 
 def append(path: Path, entry: Entry, *, durable: bool = True) -> None:
     # Each entry also starts a line, so that one cut short by a crash cannot spoil the next.
-    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, GROUP_READABLE)) as file:
+    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, FOR_THE_GROUP)) as file:
         file.write(f"\n{json.dumps({'at': now().isoformat()} | entry)}\n".encode())
         file.flush()
         if durable:
@@ -39,6 +39,17 @@ def read(path: Path, start: int = 0) -> Iterator[tuple[int, Entry | None]]:
                 except ValueError:
                     entry = None
                 yield start, entry if isinstance(entry, dict) else None
+
+
+def blank(path: Path, is_unwanted: Callable[[Entry], bool]) -> None:
+    """Overwrites entries with spaces where they stand, which disturbs neither a writer nor a reader's offset."""
+    ends = [end for end, entry in read(path) if entry and is_unwanted(entry)]
+    if ends:
+        content = path.read_bytes()
+        with path.open("r+b") as file:
+            for end in ends:
+                start = file.seek(content.rfind(b"\n", 0, end - 1) + 1)
+                file.write(b" " * (end - 1 - start))
 
 
 class RouteLog:

@@ -72,7 +72,7 @@ def inspect(workspace: Workspace, team: str | None) -> None:
         blueprint, _ = workspace.team(db, team)
     if not blueprint.entry_points:
         return
-    with closing(dispatch(_bare(workspace, blueprint), iter(()), [1])) as stream:
+    with closing(dispatch([_bare(workspace, blueprint)], iter(()))) as stream:
         findings = next(returns.findings for returns in stream if returns.findings)
     with workspace.transaction() as db:
         versions.keep_findings(db, digest(recipe(blueprint)), asdict(findings))

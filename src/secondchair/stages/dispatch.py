@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack
-from dataclasses import replace
 from itertools import islice
 
 from secondchair.agents import worker
@@ -20,7 +19,10 @@ BUILD_SECONDS = 600
 
 
 def dispatch(
-    assignment: Assignment, jobs: Iterator[Job], slots: list[int], more_will_come: Callable[[], bool] = bool
+    assignments: list[Assignment],
+    jobs: Iterator[Job],
+    hire: Callable[[], Worker] = LocalWorker,
+    more_will_come: Callable[[], bool] = bool,
 ) -> Generator[Returns]:
     """Yields what has finished, often and possibly nothing. Closing it kills the workers.
 
@@ -28,12 +30,13 @@ def dispatch(
     """
     with ExitStack() as stack:
         lanes = []
-        for number in slots:
-            lanes.append(_Lane(replace(assignment, slots=number), jobs))
+        for assignment in assignments:
+            lanes.append(_Lane(assignment, jobs, hire))
             stack.callback(lanes[-1].close)
-        while (busy := [lane for lane in lanes if not lane.idle]) or more_will_come():
+        while (busy := [lane for lane in lanes if not lane.idle]) or (lanes and more_will_come()):
             if not busy:
-                lanes[0].feed(0)
+                for lane in lanes:
+                    lane.feed(0)
                 continue
             wait([lane.call for lane in busy], timeout=0.2, return_when=FIRST_COMPLETED)
             for lane in busy:
@@ -45,8 +48,8 @@ def dispatch(
 class _Lane:
     """One worker, its successors, and the tickets that it has been given."""
 
-    def __init__(self, assignment: Assignment, jobs: Iterator[Job]) -> None:
-        self._assignment, self._jobs = assignment, jobs
+    def __init__(self, assignment: Assignment, jobs: Iterator[Job], hire: Callable[[], Worker]) -> None:
+        self._assignment, self._jobs, self._hire = assignment, jobs, hire
         self._patience = assignment.blueprint.replay.timeout_seconds + WATCHDOG_GRACE_SECONDS
         self._given: dict[int, Job] = {}
         self._suspects: deque[Job] = deque()
@@ -76,14 +79,17 @@ class _Lane:
             if number in returns.doubtful and not self._alone:
                 self._suspects.append(job)
                 del returns.replays[number]
-        self.feed(len(returns.replays))
+        if returns.out_of_money:
+            self.idle = True
+        else:
+            self.feed(len(returns.replays))
         return returns
 
     def close(self) -> None:
         self._worker.kill()
 
     def _start(self) -> None:
-        self._worker: Worker = LocalWorker()
+        self._worker = self._hire()
         self.call, self._asked = self._worker.submit(worker.start, self._assignment), time.monotonic()
 
     def feed(self, finished: int) -> None:
@@ -108,6 +114,8 @@ class _Lane:
 
     def _replace(self, failure: Failure, why: str) -> Returns:
         self.close()
+        if self._assignment.budget:
+            return Returns(halt="A worker was lost, and with it the count of what it had spent. Check what is left.")
         held, self._given = list(self._given.values()), {}
         returns = Returns()
         if self._alone:

@@ -1,7 +1,9 @@
 """The import stage: loads new and changed tickets, all or nothing."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from secondchair.intake.files import Exports, checksum, find_files, shown_name
 from secondchair.intake.report import ImportReport
@@ -11,9 +13,11 @@ from secondchair.text import digest
 from secondchair.warehouse import imports
 
 
-def import_tickets(workspace: Workspace) -> ImportReport:
+def import_tickets(workspace: Workspace, frame: Any = None) -> ImportReport:
     files, fingerprint = _exports(workspace)
-    if (report := _unchanged(workspace, fingerprint)) is None:
+    if frame is not None:
+        files, fingerprint = replace(files, frame=frame), "with a DataFrame"
+    if frame is not None or (report := _unchanged(workspace, fingerprint)) is None:
         from secondchair.stages.loading import load  # pandas is slow to import, and often none is needed
 
         report = load(workspace, files, fingerprint)
@@ -42,6 +46,8 @@ def _exports(workspace: Workspace) -> tuple[Exports, str]:
 
 
 def _unchanged(workspace: Workspace, fingerprint: str) -> ImportReport | None:
+    if workspace.config.tickets.sql:
+        return None
     with workspace.transaction() as db:
         last = imports.latest(db)
     return ImportReport.from_dict(last.report).again() if last and last.fingerprint == fingerprint else None

@@ -2,7 +2,7 @@
 
 import json
 from itertools import groupby
-from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -11,11 +11,13 @@ from secondchair.config.tickets import TicketSettings
 from secondchair.config.tools import AsOfTool
 from secondchair.errors import SecondchairError
 from secondchair.intake.files import Exports
+from secondchair.intake.formats import has_typed_cells, read_table
 from secondchair.intake.history import map_history, wanted_columns
 from secondchair.intake.mapping import map_rows
 from secondchair.intake.report import ImportReport, RowNote
 from secondchair.intake.sorting import find_decisions, merge_segments, sort_rows
-from secondchair.intake.table import Table, read_table
+from secondchair.intake.structured import frame_records, table_of
+from secondchair.intake.table import Table
 from secondchair.stages.workspace import Workspace
 from secondchair.text import digest, fold
 from secondchair.warehouse import exposure, histories, imports
@@ -26,7 +28,7 @@ EXAMPLES = 5
 
 def load(workspace: Workspace, exports: Exports, fingerprint: str) -> ImportReport:
     settings, mapping = workspace.config.tickets, digest(workspace.mapping())
-    rows, unreadable = _read(exports.tickets, settings)
+    rows, unreadable, marks = _read(workspace, exports, mapping)
     total = len(rows) + len(unreadable)
     tables = {name: _history(name, tool, exports, settings) for name, tool in workspace.history_tools.items()}
     with workspace.transaction() as db:
@@ -52,23 +54,41 @@ def load(workspace: Workspace, exports: Exports, fingerprint: str) -> ImportRepo
             updated=merged.updated,
             unchanged=merged.unchanged,
             duplicates=found.duplicates,
-            undecided=len(found.undecided_ids),
+            undecided=len(found.undecided_ids) + merged.forgotten,
             rejected=tuple(rejected),
             conflicts=tuple(found.conflicts),
             set_aside=set_aside,
         )
         exposure.mark_unblind(db)
-        imports.record(db, imports.Import(mapping=mapping, fingerprint=fingerprint, report=report.to_dict()))
+        imports.record(
+            db, imports.Import(mapping=mapping, fingerprint=fingerprint, report=report.to_dict(), marks=marks)
+        )
     return report
 
 
-def _read(files: dict[str, Path], settings: TicketSettings) -> tuple[pd.DataFrame, list[RowNote]]:
-    frames, unreadable = [], []
-    for name, path in files.items():
-        table = read_table(path, name, settings.columns, settings.sheet)
+def _read(workspace: Workspace, exports: Exports, mapping: str) -> tuple[pd.DataFrame, list[RowNote], Any]:
+    """The rows of every source, those that cannot be read, and where a query has got to."""
+    settings, mark = workspace.config.tickets, None
+    frames, unreadable = [map_rows(table_of((), "", settings.columns), settings)], []
+
+    def add(table: Table) -> None:
         frames.append(map_rows(table, settings))
-        unreadable += table.unreadable
-    return pd.concat(frames, ignore_index=True), unreadable
+        unreadable.extend(table.unreadable)
+
+    for name, path in exports.tickets.items():
+        add(read_table(path, name, settings.columns, settings.sheet))
+    if settings.sql:
+        from secondchair.intake.query import fetch
+
+        with workspace.transaction() as db:
+            last = imports.latest(db)
+        source = digest([mapping, settings.sql.model_dump()])  # under other settings, all is fetched again
+        table, reached = fetch(settings.sql, settings, last.marks.get(source) if last else None)
+        mark = {source: reached}
+        add(table)
+    if exports.frame is not None:
+        add(table_of(frame_records(exports.frame), "the DataFrame", settings.columns))
+    return pd.concat(frames[1:] or frames, ignore_index=True), unreadable, mark or {}
 
 
 def _history(name: str, tool: AsOfTool, exports: Exports, settings: TicketSettings) -> pd.DataFrame:
@@ -93,7 +113,9 @@ def _remap_stored(db: Connection, exported: "pd.Series[str]", settings: TicketSe
     for file, group in groupby(stored, key=lambda row: row[0]):
         rows = [(line, {fold(name): cell for name, cell in json.loads(cells).items()}) for _, line, cells in group]
         if usable := [(line, cells) for line, cells in rows if needed <= cells.keys()]:
-            table = Table(file, pd.DataFrame([cells for _, cells in usable], dtype="str").fillna(""))
+            table = Table(
+                file, pd.DataFrame([cells for _, cells in usable], dtype="str").fillna(""), typed=has_typed_cells(file)
+            )
             frames.append(map_rows(table, settings).assign(source_line=[line for line, _ in usable]))
     if not frames:
         return len(stored)

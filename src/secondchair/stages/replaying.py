@@ -3,45 +3,36 @@
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from itertools import count
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 
 from filelock import Timeout
 
-from secondchair.agents.worker import Job
-from secondchair.errors import ConfigError
+from secondchair.agents.worker import Budget
 from secondchair.stages.checking import Checked
+from secondchair.stages.feed import Feed
 from secondchair.stages.listener import Listener
+from secondchair.stages.request import Request
 from secondchair.stages.running import Runner
+from secondchair.stages.spending import forecast, refuse_unpriced
+from secondchair.stages.workers import Workforce
 from secondchair.stages.workspace import Workspace
-from secondchair.warehouse import replays, runs
-from secondchair.warehouse.replays import Finished, Wanted
+from secondchair.warehouse import health, replays, runs
+from secondchair.warehouse.replays import Finished
 from secondchair.warehouse.versions import Version
 
-PAGE = 2000
 COMMIT_SECONDS = 1.0
-
-
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    """What the user asked of a backtest."""
-
-    limit: int | None = None
-    repeats: int = 1
-    workers: int | None = None
-
-    def __post_init__(self) -> None:
-        for name in ("limit", "repeats", "workers"):
-            if getattr(self, name) is not None and getattr(self, name) < 1:
-                raise ConfigError(f"{name} must be 1 or more.")
 
 
 def has_pending(workspace: Workspace, team: str | None, request: Request) -> bool:
     """True, too, where only building the team could tell."""
     with workspace.transaction() as db:
         blueprint, version = workspace.team(db, team)
-        return bool(blueprint.entry_points or not version.stored or replays.wanted(db, version, 1, request.repeats))
+        return bool(
+            blueprint.entry_points
+            or not version.stored
+            or replays.wanted(db, version, 1, request.repeats, request.retry_errors)
+        )
 
 
 @contextmanager
@@ -60,30 +51,38 @@ def only_backtest(workspace: Workspace, listener: Listener) -> Iterator[None]:
 
 
 def replay(workspace: Workspace, checked: Checked, request: Request, listener: Listener, url: str | None) -> None:
-    version = checked.version
+    version, blueprint = checked.version, checked.assignment.blueprint
+    if cap := request.budget or request.budget_tokens:
+        if request.budget:
+            refuse_unpriced(blueprint)
+        checked = replace(checked, assignment=replace(checked.assignment, budget=Budget(cap, not request.budget)))
     with workspace.transaction() as db:
-        plan = replays.wanted(db, version, request.limit, request.repeats)
-        run_id = runs.start(db, version, len(plan), url)
-    sent: dict[int, tuple[Wanted, str]] = {}
+        feed = Feed(workspace, db, version, request)
+        run_id = runs.start(db, version, feed.planned, url)
+        sample = [case.ticket for case in replays.sample(db, 200)] if feed.planned else []
+        if feed.planned and (expected := forecast(blueprint, sample, feed.planned, health.overall(db, version.id))):
+            listener.note(expected + " It may stop far sooner." * request.until_decided)
+    with ExitStack() as stack:
+        workforce = Workforce(size=request.workers)
+        if request.dask and feed.planned:
+            from secondchair.stages.cluster import cluster
 
-    def jobs() -> Iterator[Job]:
-        numbers = count()
-        for start in range(0, len(plan), PAGE):
-            with workspace.transaction() as db:
-                tickets = replays.tickets(db, [wanted.key for wanted in plan[start : start + PAGE]])
-            for wanted in plan[start : start + PAGE]:
-                if ticket := tickets.get(wanted.key):  # an import may have changed it since
-                    sent[number := next(numbers)] = wanted, ticket.id
-                    yield Job(number, ticket)
+            remote = stack.enter_context(cluster(request.dask, checked))
+            workforce = replace(remote, size=request.workers or remote.size)
+        committer = stack.enter_context(closing(_Committer(workspace, version, run_id)))
+        runner = Runner(workspace, checked, listener, workforce)
 
-    with (
-        closing(_Committer(workspace, version, run_id)) as committer,
-        closing(Runner(workspace, checked, listener, request.workers).stream(jobs(), len(plan))) as stream,
-    ):
-        for finished in stream:
-            committer.add([Finished(*sent.pop(number), replay) for number, replay in finished.items()])
+        def next_round() -> bool:
+            committer.flush()
+            return feed.next_round()
+
+        for finished in stack.enter_context(closing(runner.stream(feed, feed.planned, next_round))):
+            committer.add([feed.finish(number, replay) for number, replay in finished.items()])
+            feed.closed = runner.out_of_money
     with workspace.transaction() as db:
         runs.finish(db, run_id)
+    for note in feed.account():
+        listener.note(note)
 
 
 class _Committer:
@@ -101,11 +100,14 @@ class _Committer:
         if self._held and time.monotonic() >= self._due:
             self._commit()
 
-    def close(self) -> None:
-        with self._thread:
-            self._commit()
+    def flush(self) -> None:
+        self._commit()
         if self._writing:
             self._writing.result()
+
+    def close(self) -> None:
+        with self._thread:
+            self.flush()
 
     def _commit(self) -> None:
         if self._writing:

@@ -9,32 +9,31 @@ from secondchair.records import Replay, Ticket
 from secondchair.stages.checking import Checked
 from secondchair.stages.dispatch import dispatch
 from secondchair.stages.listener import Listener
-from secondchair.stages.workers import share_slots
+from secondchair.stages.workers import Workforce
 from secondchair.stages.workspace import Workspace
 from secondchair.warehouse import versions
 
 
 class Runner:
-    def __init__(self, workspace: Workspace, checked: Checked, listener: Listener, workers: int | None = None) -> None:
-        self._workspace, self._checked, self._listener, self._workers = workspace, checked, listener, workers
-        self._files = dict(checked.version.files)
+    def __init__(
+        self, workspace: Workspace, checked: Checked, listener: Listener, workforce: Workforce | None = None
+    ) -> None:
+        self._workspace, self._checked, self._listener = workspace, checked, listener
+        self._workforce, self._files = workforce or Workforce(), dict(checked.version.files)
+        self.out_of_money = False
 
-    def stream(self, jobs: Iterator[Job], planned: int) -> Generator[dict[int, Replay]]:
+    def stream(
+        self, jobs: Iterator[Job], planned: int, more_will_come: Callable[[], bool] = bool
+    ) -> Generator[dict[int, Replay]]:
         """Yields replays by job number, often and possibly none."""
-        assignment, done = self._checked.assignment, 0
-        with closing(dispatch(assignment, jobs, share_slots(assignment, planned, self._workers))) as stream:
+        parts, done = self._workforce.divide(self._checked.assignment, planned), 0
+        with closing(dispatch(parts, jobs, self._workforce.hire, more_will_come)) as stream:
             for returns in stream:
                 self._verify(returns)
+                self.out_of_money |= returns.out_of_money
                 yield returns.replays
                 if returns.replays:
                     self._listener.replayed(done := done + len(returns.replays), planned)
-
-    def stand_by(self, jobs: Iterator[Job], more_will_come: Callable[[], bool]) -> Generator[dict[int, Replay]]:
-        assignment = self._checked.assignment
-        with closing(dispatch(assignment, jobs, [assignment.blueprint.replay.concurrency], more_will_come)) as stream:
-            for returns in stream:
-                self._verify(returns)
-                yield returns.replays
 
     def all(self, tickets: Sequence[Ticket]) -> list[Replay]:
         jobs = (Job(number, ticket) for number, ticket in enumerate(tickets))
@@ -46,11 +45,15 @@ class Runner:
         version = self._checked.version
         edited = [path for path, found in returns.files.items() if self._files.get(path, found) != found]
         if returns.findings:
+            edited += [
+                name for name, path in returns.findings.files.items() if f"the file {name}" not in version.recipe
+            ]
             edited += [name for name, fact in returns.findings.facts.items() if version.recipe.get(name) != fact]
         if edited:
             raise SecondchairError(
-                f"The team changed while it ran ({', '.join(edited)}), so the run was stopped before outcomes could "
-                "mix. Run the command again. A file that is only data belongs in the team's unversioned key."
+                f"The team changed while it ran, or is another on a worker ({', '.join(edited)}), so the run was "
+                "stopped before outcomes could mix. Run the command again. A file that is only data belongs in the "
+                "team's unversioned key."
             )
         if late := {path: found for path, found in returns.files.items() if path not in self._files}:
             self._files |= late

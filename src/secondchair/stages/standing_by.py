@@ -2,6 +2,7 @@
 
 import itertools
 import queue
+import sys
 import threading
 from concurrent.futures import Future
 from contextlib import closing
@@ -63,7 +64,7 @@ class StandBy:
 
     def _serve(self, runner: Runner) -> None:
         try:
-            with closing(runner.stand_by(self, self._more_will_come)) as stream:
+            with closing(runner.stream(self, sys.maxsize, self._more_will_come)) as stream:
                 for finished in stream:
                     for number, replay in finished.items():
                         self._promised.pop(number).set_result(replay)

@@ -6,6 +6,7 @@ from secondchair.records import Replay, Ticket
 from secondchair.stages.checking import check
 from secondchair.stages.listener import Listener
 from secondchair.stages.running import Runner
+from secondchair.stages.workers import Workforce
 from secondchair.stages.workspace import Workspace
 from secondchair.warehouse import replays
 
@@ -22,5 +23,5 @@ def try_tickets(workspace: Workspace, team: str | None, number: int) -> list[Tri
     checked = check(workspace, team, listener.note, pin=False)
     with workspace.transaction() as db:
         cases = replays.sample(db, number, but=[precedent.ticket.id for precedent in checked.assignment.precedents])
-    done = Runner(workspace, checked, listener, workers=1).all([case.ticket for case in cases])
+    done = Runner(workspace, checked, listener, Workforce(size=1)).all([case.ticket for case in cases])
     return [Tried(case.ticket, case.decision, replay) for case, replay in zip(cases, done, strict=True)]

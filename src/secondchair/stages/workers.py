@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from loky import ProcessPoolExecutor, cpu_count
@@ -42,10 +43,26 @@ class LocalWorker:
         self._scratch.cleanup()
 
 
-def share_slots(assignment: Assignment, tickets: int, workers: int | None) -> list[int]:
-    """How many tickets each worker runs at once."""
-    concurrency = assignment.blueprint.replay.concurrency
-    most = MAX_DEFAULT_LEARNERS if assignment.precedents else MAX_DEFAULT_WORKERS
-    usual = min(cpu_count(), most, 1 + tickets // TICKETS_WORTH_A_WORKER)
-    number = min(workers or usual, concurrency, tickets)
-    return [(concurrency + i) // number for i in range(number)]
+@dataclass(frozen=True)
+class Workforce:
+    hire: Callable[[], Worker] = LocalWorker
+    size: int | None = None
+    """Unset: as many as this machine's cores and the work are worth."""
+
+    def divide(self, whole: Assignment, tickets: int) -> list[Assignment]:
+        """Each worker's own part of the concurrency, the rate limit and the budget, which then need no more talk."""
+        replay, budget = whole.blueprint.replay, whole.budget
+        most = 1 if budget else MAX_DEFAULT_LEARNERS if whole.precedents else MAX_DEFAULT_WORKERS
+        usual = min(cpu_count(), most, 1 + tickets // TICKETS_WORTH_A_WORKER)
+        rate = replay.requests_per_second
+        number = min(self.size or usual, replay.concurrency, tickets, max(1, int(rate or tickets)))
+        return [
+            replace(
+                whole,
+                slots=(replay.concurrency + i) // number,
+                # Whole requests, so that the parts cannot round up past the limit within any one second.
+                requests_per_second=rate and (rate if rate < 1 else (int(rate) + i) // number),
+                budget=budget and replace(budget, amount=budget.amount / number),
+            )
+            for i in range(number)
+        ]

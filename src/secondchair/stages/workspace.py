@@ -87,8 +87,12 @@ class Workspace:
                     versions.assume(db, permit)
             yield stand_in
 
+    @property
+    def warehouse(self) -> Warehouse:
+        return Warehouse(self.state / WAREHOUSE)
+
     def transaction(self) -> AbstractContextManager[Connection]:
-        return Warehouse(self.state / WAREHOUSE).transaction()
+        return self.warehouse.transaction()
 
     def decisions(self, db: Connection) -> Decisions:
         found = imports.found_decisions(db, self.config.tickets.decision)
@@ -109,5 +113,5 @@ class Workspace:
 
     def mapping(self) -> dict[str, object]:
         """The settings that turn a row into a ticket."""
-        settings = self.config.tickets.model_dump(exclude_defaults=True, exclude={"files", "accept_leaks"})
+        settings = self.config.tickets.model_dump(exclude_defaults=True, exclude={"files", "sql", "accept_leaks"})
         return settings | {"decisions": {name: d.aliases for name, d in self.config.decisions.items()}}

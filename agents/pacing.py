@@ -1,0 +1,59 @@
+"""Spaces out the requests to one endpoint: to a stated limit, and to one that its refusals reveal."""
+
+import asyncio
+import math
+from collections import deque
+from time import monotonic
+
+MARGIN = 1.04
+"""Requests bunch on the way, so a stated limit is approached no closer than this."""
+WINDOW_SECONDS = 2.0
+BACK_OFF = 0.94
+CREEP_A_SECOND = 0.02
+LEAP_AFTER_SECONDS = 15
+"""By then without a refusal, the pace has doubled: the limit was not where it seemed."""
+SLOWEST_SHARE = 0.25
+
+
+class Pacer:
+    def __init__(self, stated: float | None) -> None:
+        self.successes = 0
+        self._stated = stated / MARGIN if stated else math.inf
+        self._learned, self._learned_at, self._best = math.inf, -math.inf, 0.0
+        self._accepted: deque[float] = deque()
+        self._turn, self._last = asyncio.Lock(), -math.inf
+
+    @property
+    def is_pacing(self) -> bool:
+        return min(self._stated, self._learned) < math.inf
+
+    async def wait(self) -> None:
+        async with self._turn:
+            # A learned pace may catch up on a late wake-up. A stated one may not.
+            gap, stated_gap = 1 / self._learned_rate(), 1 / self._stated
+            due = self._last + max(gap, stated_gap)
+            if (left := due - monotonic()) > 0:
+                await asyncio.sleep(left)
+            self._last = max(due, monotonic() - gap) if gap > 2 * stated_gap else monotonic()
+
+    def accepted(self) -> None:
+        self.successes += 1
+        self._accepted.append(now := monotonic())
+        while self._accepted[0] < now - WINDOW_SECONDS:
+            self._accepted.popleft()
+
+    def refused(self) -> None:
+        """Refusals come in bunches, and a bunch is one lesson."""
+        if (now := monotonic()) - self._learned_at < WINDOW_SECONDS * 0.75:
+            return
+        recent = [moment for moment in self._accepted if moment > now - WINDOW_SECONDS]
+        seen = len(recent) / max(1.0, now - recent[0]) if recent else 0.0
+        self._best = max(self._best * 0.9, seen)
+        self._learned = max(min(self._learned_rate(), seen or math.inf) * BACK_OFF, self._best * SLOWEST_SHARE, 1.0)
+        self._learned_at = now
+
+    def _learned_rate(self) -> float:
+        if self._learned == math.inf:
+            return math.inf
+        calm = monotonic() - self._learned_at
+        return self._learned * (1 + CREEP_A_SECOND * calm + (calm / LEAP_AFTER_SECONDS) ** 4)

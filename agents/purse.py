@@ -1,0 +1,77 @@
+"""A worker's part of a budget. The most that a call could cost is set aside before it is sent."""
+
+import asyncio
+from dataclasses import dataclass
+
+from secondchair.agents.trace import Halt
+from secondchair.agents.worker import Budget
+from secondchair.config.models import Price
+
+USUAL_REPLY_TOKENS = 4096
+"""Under a budget, the limit on a reply that has none."""
+SHORTEST_REPLY_TOKENS = 256
+PER_TOKEN = Price(input=1e6, output=1e6)
+
+
+class OutOfMoney(Halt):
+    """The ticket stays pending, and the run ends in good order."""
+
+
+@dataclass(frozen=True)
+class Reservation:
+    amount: float
+    reply_tokens: int
+    price: Price
+
+
+class Purse:
+    def __init__(self, budget: Budget) -> None:
+        self._left, self._in_tokens = budget.amount, budget.in_tokens
+        self._reserved, self._calls = 0.0, 0
+        self._spent, self._tickets, self._running = 0.0, 0, 0
+        self._changed = asyncio.Condition()
+
+    async def begin_ticket(self) -> None:
+        """Only as many run at once as can probably be finished, so that little is spent on halves."""
+        async with self._changed:
+            await self._changed.wait_for(
+                lambda: not self._running or (self._tickets and 2 * (self._running + 1) * self._each <= self._left)
+            )
+            if self._tickets and self._each > self._left:
+                raise OutOfMoney
+            self._running += 1
+
+    async def end_ticket(self) -> None:
+        async with self._changed:
+            self._running, self._tickets = self._running - 1, self._tickets + 1
+            self._changed.notify_all()
+
+    async def reserve(self, model: str, price: Price | None, prompt_bytes: int, reply_limit: int | None) -> Reservation:
+        """No token is shorter than a byte. As the last of the money goes, the reply's limit is lowered to fit."""
+        if (price := PER_TOKEN if self._in_tokens else price) is None:
+            raise Halt(f'No price is known for "{model}". Use --budget-tokens N, or give it a price under [models].')
+        tokens = reply_limit or USUAL_REPLY_TOKENS
+        async with self._changed:
+            await self._changed.wait_for(
+                lambda: not self._calls or self._reserved + price.of(prompt_bytes, tokens) <= self._left
+            )
+            if price.of(prompt_bytes, tokens) > self._left:
+                affordable = (self._left - price.of(prompt_bytes, 0)) // price.of(0, 1) if price.output else 0
+                if affordable < min(tokens, SHORTEST_REPLY_TOKENS):
+                    raise OutOfMoney
+                tokens = int(affordable)
+            reservation = Reservation(price.of(prompt_bytes, tokens), tokens, price)
+            self._reserved, self._calls = self._reserved + reservation.amount, self._calls + 1
+        return reservation
+
+    async def settle(self, reservation: Reservation, usage: tuple[int, int] | None) -> None:
+        """With no usage known, as after a timeout, it may have cost all that was set aside."""
+        cost = reservation.price.of(*usage) if usage else reservation.amount
+        self._reserved, self._calls = self._reserved - reservation.amount, self._calls - 1
+        self._left, self._spent = self._left - cost, self._spent + cost
+        async with self._changed:
+            self._changed.notify_all()
+
+    @property
+    def _each(self) -> float:
+        return self._spent / self._tickets
