@@ -1,7 +1,7 @@
 # uv from PATH if there is one, else a copy fetched into .tools/
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 
-.PHONY: demo test drills lint install
+.PHONY: bench demo test drills lint install
 
 demo: $(UV)
 	$(UV) run --locked --no-dev secondchair demo
@@ -11,6 +11,9 @@ test: install
 
 drills: install
 	$(UV) run --no-sync pytest -n 2 -m slow
+
+bench: $(UV)
+	$(UV) run --locked --group peers python benchmarks/run.py
 
 lint: install
 	$(UV) run --no-sync ruff check

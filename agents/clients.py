@@ -54,14 +54,20 @@ def _openai(model: ModelSettings, options: dict[str, Any]) -> ChatCompletionClie
     from openai import DefaultAioHttpClient
 
     # The ticket's own time limit ends a slow call.
-    options |= {"http_client": DefaultAioHttpClient(timeout=None), "extra_body": model.parameters}
+    options |= {"timeout": None, "extra_body": model.parameters}
     if model.max_tokens:
         compatible = model.provider == "openai" and model.url != USUAL_URL["openai"]
         options["max_tokens" if compatible else "max_completion_tokens"] = model.max_tokens
     if model.provider == "azure":
-        options |= {"azure_endpoint": model.base_url, "api_version": model.api_version}
+        options |= {
+            "azure_endpoint": model.base_url,
+            "api_version": model.api_version,
+            "http_client": DefaultAioHttpClient(),
+        }
         return AzureOpenAIChatCompletionClient(**options, azure_deployment=model.deployment or model.model)
-    return OpenAIChatCompletionClient(**options, base_url=model.url)
+    client = OpenAIChatCompletionClient(**options, base_url=model.url)
+    internals.post_directly(client)
+    return client
 
 
 def _anthropic(model: ModelSettings, options: dict[str, Any]) -> ChatCompletionClient:

@@ -4,7 +4,13 @@ import re
 from enum import Enum, auto
 
 QUOTA = re.compile(r"insufficient_quota|exceeded your current quota|credit balance|billing_hard_limit", re.I)
-CONNECTION_ERRORS = {"APIConnectionError", "ConnectionError", "TransportError", "ClientConnectionError"}
+CONNECTION_ERRORS = {
+    "APIConnectionError",
+    "ConnectionError",
+    "TransportError",
+    "ClientConnectionError",
+    "ClientPayloadError",
+}
 
 
 class Fault(Enum):

@@ -3,13 +3,12 @@
 import json
 import os
 import time
-from typing import Any
 
 from autogen_core import CancellationToken
-from openai import DefaultAioHttpClient
 
 from secondchair.agents.answer import read_own_answer
 from secondchair.agents.calls import begin_call
+from secondchair.agents.posting import Poster
 from secondchair.agents.retrying import persist
 from secondchair.agents.trace import TICKET_SOURCE, Trace
 from secondchair.blueprint import Blueprint
@@ -24,9 +23,7 @@ class Service:
         key = os.environ.get(settings.api_key_env or "", "").strip()
         if settings.api_key_env and not key:
             raise ConfigError(f"teams.{blueprint.name}: the environment variable {settings.api_key_env} is not set.")
-        # Only this URL was declared a dry run, so a redirect is not followed.
-        self._client = DefaultAioHttpClient(timeout=None, follow_redirects=False)
-        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._post = Poster(settings.url, {"Authorization": f"Bearer {key}"} if key else {})
 
     async def __call__(self, trace: Trace, token: CancellationToken) -> Proposal:
         ticket, started = trace.ticket, time.monotonic()
@@ -35,23 +32,9 @@ class Service:
             trace, [{"role": "user", "name": TICKET_SOURCE, "content": json.dumps(body, ensure_ascii=False)}]
         )
 
-        async def send() -> str:
-            response = await self._client.post(self._url, json=body, headers=self._headers)
-            if not response.is_success:
-                raise Unsuccessful(response)
-            return response.text
-
-        reply = await persist(self._url, send, trace, call)
+        reply = await persist(self._url, lambda: self._post(body), trace, call)
         call |= {"reply": reply, "seconds": round(time.monotonic() - started, 4)}
         trace.say("service", "message", reply)
         trace.turns, trace.stop_reason = 1, "answered"
         invalid = Proposal(reason=Reason.INVALID_ANSWER, rationale="The response holds no decision.")
         return read_own_answer(reply, ticket.render(), self._decisions) or invalid
-
-
-class Unsuccessful(Exception):
-    """Shaped like the model libraries' errors, so that it is retried in the same way."""
-
-    def __init__(self, response: Any) -> None:
-        super().__init__(f"HTTP {response.status_code}: {response.text[:500]}")
-        self.response, self.status_code = response, response.status_code

@@ -1,6 +1,8 @@
 """Every use of a private AutoGen name. tests/agents holds each to its job."""
 
+import json
 import sys
+from contextlib import nullcontext
 from contextvars import ContextVar
 from typing import Any
 from urllib.parse import urlsplit
@@ -8,6 +10,8 @@ from urllib.parse import urlsplit
 from autogen_core import MessageHandlerContext
 from autogen_core.logging import LLMCallEvent
 from autogen_core.models import ChatCompletionClient
+
+from secondchair.agents.posting import Poster
 
 CLIENT_MODULES = (
     "autogen_ext.models.openai._openai_client",
@@ -91,6 +95,43 @@ def speaker() -> str:
 
 def drop_temperature(client: ChatCompletionClient) -> None:
     vars(client)["_create_args"].pop("temperature", None)
+
+
+def post_directly(client: ChatCompletionClient) -> None:
+    """OpenAI's library spends more time preparing a request than all of AutoGen spends on a turn.
+
+    Our own clients send only plain JSON, so they skip that. The library's own types still read the answer.
+    """
+    from openai import NotGiven, Omit
+    from openai.types.chat import ChatCompletion
+
+    library = vars(client)["_client"]
+    headers = {name: value for name, value in library.default_headers.items() if isinstance(value, str)}
+    post = Poster(f"{library.base_url}chat/completions", headers | {"Authorization": f"Bearer {library.api_key}"})
+
+    async def create(*, extra_body: dict[str, Any], **request: Any) -> ChatCompletion:
+        del request["timeout"]
+        text = await post({k: v for k, v in request.items() if not isinstance(v, NotGiven | Omit)} | extra_body)
+        try:
+            return ChatCompletion.model_validate_json(text)
+        except ValueError:  # compatible servers leave fields out, which the library allows too
+            return ChatCompletion.construct(**json.loads(text))
+
+    library.chat.completions.create = create
+
+
+def skip_unread_telemetry() -> None:
+    """AutoGen's runtime serialises every message several times, for logs and spans that a worker has turned off."""
+
+    async def no_attributes(*_: object, **__: object) -> dict[str, str]:
+        return {}
+
+    runtime = vars(sys.modules["autogen_core._single_threaded_agent_runtime"])
+    nothing = nullcontext()
+    runtime["SingleThreadedAgentRuntime"]._try_serialize = lambda *_: ""
+    runtime["SingleThreadedAgentRuntime"]._create_otel_attributes = no_attributes
+    runtime["TraceHelper"].trace_block = lambda *_, **__: nothing
+    runtime["get_telemetry_envelope_metadata"] = runtime["MessageEvent"] = lambda *_, **__: None
 
 
 def send_anthropic_extras(client: ChatCompletionClient, parameters: dict[str, Any]) -> None:

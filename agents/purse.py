@@ -30,10 +30,12 @@ class Purse:
         self._reserved, self._calls = 0.0, 0
         self._spent, self._tickets, self._running = 0.0, 0, 0
         self._changed = asyncio.Condition()
+        self._in_order = asyncio.Lock()
+        """A ticket that was passed over would be a gap, and nothing after it would count."""
 
     async def begin_ticket(self) -> None:
         """Only as many run at once as can probably be finished, so that little is spent on halves."""
-        async with self._changed:
+        async with self._in_order, self._changed:
             await self._changed.wait_for(
                 lambda: not self._running or (self._tickets and 2 * (self._running + 1) * self._each <= self._left)
             )

@@ -43,6 +43,7 @@ def cast_shadow(toolbox: Toolbox) -> None:
     first_time, _toolbox = _toolbox is None, toolbox
     if not first_time:
         return
+    internals.skip_unread_telemetry()
     wrap_everywhere(ChatCompletionClient, {"create": calls.create, "create_stream": calls.create_stream})
     wrap_everywhere(TerminationCondition, {"__call__": _deaf_to_the_ticket})
     wrap_everywhere(BaseChatAgent, {"on_messages": _refuse, "on_messages_stream": _refuse}, only=_refused_kind)

@@ -7,9 +7,13 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
+
+from filelock import FileLock
+from platformdirs import user_cache_path
 
 from secondchair.errors import SecondchairError
 
@@ -37,8 +41,9 @@ def prefect_server(state: Path, *, scheduling_port: int | None = None) -> Iterat
             yield f"Using the Prefect server at {host}."
         return
     password, log = os.environ.get(PASSWORD_VARIABLE) or f"secondchair:{secrets.token_hex(16)}", state / "prefect.log"
+    home = _shared_home(state) if scheduling_port is None else state / "prefect"
     environment = {
-        "PREFECT_HOME": str(state / "prefect"),
+        "PREFECT_HOME": str(home),
         **os.environ,
         PASSWORD_VARIABLE: password,
         "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": "",
@@ -52,6 +57,8 @@ def prefect_server(state: Path, *, scheduling_port: int | None = None) -> Iterat
     command = [sys.executable, "-P", "-m", "secondchair.flows.server"]
     command += [] if scheduling_port is None else [str(scheduling_port)]
     with (
+        # Two servers must not make the same database's tables at once.
+        FileLock(home / "start.lock") as starting,
         log.open("w") as errors,
         subprocess.Popen(
             command,
@@ -68,7 +75,18 @@ def prefect_server(state: Path, *, scheduling_port: int | None = None) -> Iterat
             raise SecondchairError(f"Prefect's server did not start. Is its port in use? {log} says why.")
         settings = {"api.url": f"http://127.0.0.1:{port}/api", "api.auth_string": password, "api.key": None}
         with _client(settings, f"Prefect's server did not start. {log} says why."):
+            starting.release()
             yield f"Prefect is at http://127.0.0.1:{port}. To sign in, start with {PASSWORD_VARIABLE}=NAME:PASSWORD."
+
+
+def _shared_home(state: Path) -> Path:
+    """Making Prefect's tables takes seconds, so temporary servers share one database. It never holds a ticket."""
+    home = user_cache_path("secondchair") / f"prefect-{version('prefect')}"
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError:
+        return state / "prefect"
+    return home
 
 
 @contextmanager

@@ -11,6 +11,9 @@ from secondchair.warehouse.forgetting import CONTENT
 if TYPE_CHECKING:
     import pandas as pd
 
+MERGE_MEMORY = "400MB"
+"""Past this DuckDB spills to disk, beside the file."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Import:
@@ -63,6 +66,7 @@ def pin_decisions(db: Connection, column: str, decisions: list[str]) -> None:
 
 def merge(db: Connection, tickets: "pd.DataFrame", *, may_be_fresh: bool) -> Merged:
     """Adds new tickets and rewrites changed ones. Ids must be unique."""
+    db.execute(f"SET memory_limit = '{MERGE_MEMORY}'")
     register(db, "offered", tickets)
     unwanted = f"ticket_id IN (SELECT ticket_id FROM forgotten) OR {CONTENT} IN (SELECT content FROM forgotten)"
     unwanted = unwanted if one(db, "SELECT count() FROM forgotten") else "false"

@@ -60,7 +60,8 @@ client = OpenAIChatCompletionClient(model="gpt-4o", base_url="{model.url}", api_
 
 async def decide(ticket):
     for choice in ("auto", "none"):
-        said = await client.create([UserMessage(content=ticket, source="user")], tools=[{{"name": "t"}}], tool_choice=choice)
+        asked = [UserMessage(content=ticket, source="user")]
+        said = await client.create(asked, tools=[{{"name": "t"}}], tool_choice=choice)
     return said.content
 """
     (desk.folder / "team.py").write_text(code)

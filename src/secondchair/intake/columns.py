@@ -1,9 +1,12 @@
 """Reads a table's text cells as dates and amounts, noting each row's first problem."""
 
+import json
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import UTC
 from functools import partial
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import pandas as pd
@@ -29,8 +32,9 @@ class Columns:
         day_first = self.settings.date_order == "day_first"
         if self.settings.date_order is None:
             with self._placing_doubt(*names.values()):
-                day_first = is_day_first(v for name in names.values() for v in self._distinct(name))
-        parse = partial(parse_date, day_first=day_first, zone=ZoneInfo(self.settings.time_zone))
+                day_first = is_day_first(v for name in names.values() for v in self._maybe_ambiguous(name))
+        zone = UTC if self.settings.time_zone == "UTC" else ZoneInfo(self.settings.time_zone)
+        parse = partial(parse_date, day_first=day_first, zone=zone)
         for key, name in names.items():
             self._parse(key, name, parse, MOMENT)
 
@@ -44,6 +48,10 @@ class Columns:
 
     def cells(self, name: str | None) -> "pd.Series[str]":
         return self.table.column(name) if name else pd.Series("", index=self.table.cells.index, dtype="str")
+
+    def _maybe_ambiguous(self, name: str | None) -> list[str]:
+        cells = self.cells(name)
+        return cells[~cells.str.match(r"\d{4}")].drop_duplicates().tolist()
 
     def _distinct(self, name: str | None) -> list[str]:
         return self.cells(name).drop_duplicates().tolist()
@@ -77,9 +85,17 @@ class Columns:
 
 
 def as_json(cells: pd.DataFrame) -> "pd.Series[str]":
-    """Each row as a JSON object."""
-    chunks = [pd.Series([], dtype="str")]
+    """Each row as a JSON object. Only a cell that needs escaping passes through Python."""
+    rows = [pd.Series([], dtype="str")]
     for start in range(0, len(cells), CHUNK_ROWS):
-        lines = cells.iloc[start : start + CHUNK_ROWS].to_json(orient="records", lines=True, force_ascii=False)
-        chunks.append(pd.Series(lines.split("\n")[:-1], dtype="str"))
-    return pd.concat(chunks).set_axis(cells.index)
+        row: Any = "{"
+        for position, (name, column) in enumerate(cells.iloc[start : start + CHUNK_ROWS].items()):
+            escaped = where_needed(column, r'[\x00-\x1f"\\]', lambda cell: json.dumps(cell, ensure_ascii=False)[1:-1])
+            row = row + (f'{"," * bool(position)}{json.dumps(name, ensure_ascii=False)}:"' + escaped + '"')
+        rows.append(row + "}")
+    return pd.concat(rows).set_axis(cells.index)
+
+
+def where_needed(cells: "pd.Series[str]", pattern: str, change: Callable[[str], str]) -> "pd.Series[str]":
+    found = cells.str.contains(pattern)
+    return cells.mask(found, cells[found].map(change)) if found.any() else cells

@@ -45,10 +45,17 @@ def parse_date(text: str, day_first: bool, zone: tzinfo) -> datetime | None:
         moment = datetime.min
     if moment.year not in YEARS:
         raise ValueError("is not a date. Write it like 2026-03-31 14:00, or leave it empty.")
+    if moment.tzinfo is None and zone is UTC:
+        return moment
     return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC).replace(tzinfo=None)
 
 
 def _as_written(text: str, day_first: bool) -> datetime:
+    if text[4:5] == "-" == text[7:8]:  # by far the commonest, so it is tried first
+        try:
+            return datetime.fromisoformat(text)
+        except ValueError:
+            pass
     if text.isdigit() or "-" not in text:
         if SERIAL.fullmatch(text):
             return EXCEL_DAY_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))

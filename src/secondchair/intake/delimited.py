@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from secondchair.errors import SecondchairError
@@ -16,7 +16,7 @@ LINE = re.compile(r".*\n|.+")
 
 def delimited_grids(data: bytes, name: str) -> list[Grid]:
     try:
-        lines = LINE.findall(decode(data))
+        lines = tuple(LINE.findall(decode(data)))  # the garbage collector would keep walking a list
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise SecondchairError(
@@ -27,14 +27,14 @@ def delimited_grids(data: bytes, name: str) -> list[Grid]:
     return [Grid(partial(_rows, lines, int(bool(stated)), mark)) for mark in (stated[1] if stated else SEPARATORS)]
 
 
-def _rows(lines: list[str], done: int, separator: str) -> Iterator[Row]:
+def _rows(lines: Sequence[str], done: int, separator: str) -> Iterator[Row]:
     while done < len(lines):
         start = done
         rest = map(lines.__getitem__, range(start, len(lines)))
         reader = csv.reader(rest, delimiter=separator, strict=True, skipinitialspace=True)
         try:
             for cells in reader:
-                if "".join(cells).strip():
+                if cells and (cells[0].strip() or "".join(cells).strip()):
                     yield done + 1, cells
                 done = start + reader.line_num
         except csv.Error as error:

@@ -2,12 +2,14 @@
 
 import glob
 import hashlib
+import unicodedata
 from fnmatch import fnmatchcase
+from functools import partial
 
 import pandas as pd
 
 from secondchair.config.tickets import TicketSettings
-from secondchair.intake.columns import Columns, as_json
+from secondchair.intake.columns import Columns, as_json, where_needed
 from secondchair.intake.table import Table
 from secondchair.records import ALL, BLANK_SEGMENT
 from secondchair.text import fold
@@ -49,7 +51,7 @@ class _Tickets(Columns):
         first, *others = (self.table.column(name) for name in self.settings.text)
         for column in others:
             first = (first + "\n\n" + column).str.strip()
-        self.frame["text"] = first.str.normalize("NFC")
+        self.frame["text"] = where_needed(first, r"[^\x00-\x7f]", partial(unicodedata.normalize, "NFC"))
         visible = {name: self.table.column(name) for name in self.settings.visible_fields}
         self.frame["fields"] = as_json(pd.DataFrame(visible)) if visible else "{}"
         self.flag(first == "", f"has no text in {', '.join(self.settings.text)}. Fill it in, or remove the row.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -56,17 +57,17 @@ def sort_rows(rows: pd.DataFrame, decisions: Decisions) -> Sorted:
     strange = {s: _not_a_decision(s, decisions) for s, name in names.items() if name is None and s}
     problem = rows["problem"].mask(rows["problem"] == "", rows["human_decision"].map(strange).astype("str").fillna(""))
     bad = (problem != "") & ~undecided
-    good = rows[~bad & ~undecided]
+    good = _where(rows, ~bad & ~undecided)
     good = good.assign(human_decision=good["human_decision"].map(names).astype("str"))
-    shared = good[good["ticket_id"].duplicated(keep=False)]
+    shared = _where(good, good["ticket_id"].duplicated(keep=False))
     shared = shared.sort_values("decided_at", kind="stable", na_position="first")
     losers = shared["ticket_id"].duplicated(keep="last")
     differing = shared[losers & ~shared.duplicated(COMPARED, keep="last")]
     kept = shared[~losers].set_index("ticket_id").loc[differing["ticket_id"]]
     return Sorted(
-        tickets=good.drop(index=shared.index[losers]) if losers.any() else good,
-        undecided_ids=rows.loc[undecided, "ticket_id"],
-        rejected=_notes(rows[bad], problem[bad]),
+        tickets=_where(good, ~good.index.isin(shared.index[losers])),
+        undecided_ids=rows["ticket_id"][undecided],
+        rejected=_notes(_where(rows, bad), problem[bad]),
         duplicates=int(losers.sum()),
         conflicts=_notes(
             differing,
@@ -78,6 +79,11 @@ def sort_rows(rows: pd.DataFrame, decisions: Decisions) -> Sorted:
             ),
         ),
     )
+
+
+def _where(rows: pd.DataFrame, keep: Any) -> pd.DataFrame:
+    """`rows[keep]` would first copy every column into one piece."""
+    return rows if keep.all() else pd.DataFrame({name: column[keep] for name, column in rows.items()})
 
 
 def _not_a_decision(spelling: str, decisions: Decisions) -> str:

@@ -5,14 +5,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from secondchair.errors import ConfigError, SecondchairError, suggest
 from secondchair.intake.grid import Grid, matches
 from secondchair.intake.report import RowNote
 from secondchair.text import fold
 
-CHUNK_ROWS = 20_000
+CHUNK_ROWS = 10_000
 ESSENTIAL_KEYS = ("tickets.id", "tickets.text", "tickets.decision")
 
 
@@ -109,7 +111,10 @@ def _frame(rows: Iterator[tuple[int, list[str]]], columns: list[str]) -> pd.Data
     """Packed a chunk at a time: a million rows of Python strings would take gigabytes."""
     chunks = [pd.DataFrame(columns=columns, dtype="str")]
     while chunk := dict(islice(rows, CHUNK_ROWS)):
-        chunks.append(tidy(pd.DataFrame(list(chunk.values()), index=list(chunk), columns=columns, dtype="str")))
+        arrays = (
+            pd.array(pa.array(cells, pa.large_string()), dtype="str") for cells in zip(*chunk.values(), strict=True)
+        )
+        chunks.append(tidy(pd.DataFrame(dict(zip(columns, arrays, strict=True)), index=np.fromiter(chunk, int))))
     return pd.concat(chunks)
 
 

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from secondchair.config.decisions import Decisions
 from secondchair.config.tickets import TicketSettings
@@ -29,6 +30,7 @@ EXAMPLES = 5
 def load(workspace: Workspace, exports: Exports, fingerprint: str) -> ImportReport:
     settings, mapping = workspace.config.tickets, digest(workspace.mapping())
     rows, unreadable, marks = _read(workspace, exports, mapping)
+    pa.default_memory_pool().release_unused()
     total = len(rows) + len(unreadable)
     tables = {name: _history(name, tool, exports, settings) for name, tool in workspace.history_tools.items()}
     with workspace.transaction() as db:

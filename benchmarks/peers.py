@@ -1,0 +1,82 @@
+"""The same AutoGen team and tickets through another harness: `peers.py NAME CONCURRENCY`, in a benchmark project.
+
+Each gets one shared model client and a new team for every ticket, as AutoGen's and the harness's docs advise.
+"""
+
+import asyncio
+import csv
+import json
+import sys
+from pathlib import Path
+
+from autogen_agentchat.agents import AssistantAgent
+from autogen_agentchat.teams import RoundRobinGroupChat
+from autogen_ext.models.openai import OpenAIChatCompletionClient
+
+TEAM = json.loads(Path("team.json").read_text())
+TICKETS = list(csv.DictReader(Path("tickets.csv").read_text().splitlines()))
+INFO = {
+    "vision": False,
+    "function_calling": True,
+    "json_output": False,
+    "structured_output": False,
+    "family": "unknown",
+}
+CLIENT = OpenAIChatCompletionClient(
+    model="stand-in", base_url=TEAM["url"], api_key="none", model_info=INFO, temperature=0
+)
+
+
+def build():
+    agents = [AssistantAgent(name, CLIENT, system_message=prompt) for name, prompt in TEAM["prompts"].items()]
+    return RoundRobinGroupChat(agents, max_turns=len(agents))
+
+
+async def decide(text):
+    return json.loads((await build().run(task=text)).messages[-1].content)["decision"]
+
+
+def bare_loop(concurrency):
+    async def run():
+        waiting = iter(TICKETS)
+
+        async def slot():
+            return sum([await decide(ticket["Text"]) == ticket["Outcome"] for ticket in waiting])
+
+        return sum(await asyncio.gather(*(slot() for _ in range(concurrency))))
+
+    return asyncio.run(run())
+
+
+def pydantic_evals(concurrency):
+    from pydantic_evals import Case, Dataset
+    from pydantic_evals.evaluators import EqualsExpected
+
+    cases = [Case(name=ticket["Id"], inputs=ticket["Text"], expected_output=ticket["Outcome"]) for ticket in TICKETS]
+    dataset = Dataset(name="tickets", cases=cases, evaluators=[EqualsExpected()])
+    report = dataset.evaluate_sync(decide, max_concurrency=concurrency, progress=False)
+    return sum(case.assertions["EqualsExpected"].value for case in report.cases)
+
+
+def inspect_ai(concurrency):
+    from inspect_ai import Task, eval
+    from inspect_ai.dataset import Sample
+    from inspect_ai.scorer import match
+    from inspect_ai.solver import solver
+
+    @solver
+    def team():
+        async def solve(state, generate):
+            state.output.completion = await decide(state.input_text)
+            return state
+
+        return solve
+
+    samples = [Sample(id=ticket["Id"], input=ticket["Text"], target=ticket["Outcome"]) for ticket in TICKETS]
+    task = Task(dataset=samples, solver=team(), scorer=match("exact"))
+    (log,) = eval(task, model="none", max_samples=concurrency, display="none", log_realtime=False, score_display=False)
+    return round(log.results.scores[0].metrics["accuracy"].value * len(samples))
+
+
+if __name__ == "__main__":
+    print(globals()[sys.argv[1]](int(sys.argv[2])))
