@@ -7,7 +7,7 @@ demo: $(UV)
 	$(UV) run --locked --no-dev secondchair demo
 
 test: install
-	$(UV) run --no-sync pytest -n 3 --dist loadfile -m "not slow"
+	$(UV) run --no-sync pytest -n 2 --dist loadfile -m "not slow"
 
 drills: install
 	$(UV) run --no-sync pytest -n 2 -m slow

@@ -2,6 +2,8 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import ExitStack
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
@@ -18,11 +20,13 @@ for name in [name for name in os.environ if name.startswith("PREFECT_") and name
     del os.environ[name]
 
 
-@pytest.fixture(scope="session")
-def prefect_url(tmp_path_factory):
-    """A real Prefect server, shared so that each backtest need not start a temporary one."""
-    port = free_port()
-    environment = os.environ | {"PREFECT_HOME": str(tmp_path_factory.mktemp("prefect"))}
+def pytest_configure(config):
+    """One real Prefect server for all test processes, so that no backtest need start a temporary one."""
+    if hasattr(config, "workerinput"):
+        return
+    stack, port = ExitStack(), free_port()
+    config.add_cleanup(stack.close)
+    environment = os.environ | {"PREFECT_HOME": stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))}
     command = [
         sys.executable,
         "-m",
@@ -35,10 +39,15 @@ def prefect_url(tmp_path_factory):
         "--port",
         str(port),
     ]
-    with running(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
-        url = f"http://127.0.0.1:{port}/api"
-        until(lambda: answers(f"{url}/health"))
-        yield url
+    stack.enter_context(running(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
+    os.environ["TEST_PREFECT_URL"] = f"http://127.0.0.1:{port}/api"
+
+
+@pytest.fixture(scope="session")
+def prefect_url():
+    url = os.environ["TEST_PREFECT_URL"]
+    until(lambda: answers(f"{url}/health"), 300)
+    return url
 
 
 @pytest.fixture(scope="module")

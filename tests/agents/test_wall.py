@@ -129,6 +129,7 @@ def test_an_action_is_recorded_and_never_run_and_a_terminate_in_the_ticket_stops
     ]
 
 
+@pytest.mark.slow
 def test_try_probe_repeats_and_a_retried_call_run_no_action_either(world, model):
     usual = model.script
     model.script = lambda request: Refusal(500) if len(model.requests) == 2 else usual(request)

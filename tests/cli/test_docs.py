@@ -3,6 +3,7 @@
 import re
 import shlex
 
+import pytest
 from typer.main import get_command
 
 from secondchair.cli.app import app
@@ -26,6 +27,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
 
 
+@pytest.mark.slow
 def test_an_existing_team_reaches_a_first_backtest_in_fifteen_lines_of_config(desk, model, prefect):
     def script(request):
         if len(request.tool_results) < 2:

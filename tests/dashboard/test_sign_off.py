@@ -18,6 +18,7 @@ SLOW = '[teams.slow]\nkind = "round_robin"\nagents = [{ name = "judge", instruct
 PROXY = '[dashboard]\nuser_header = "X-User"\napprovers = ["lead@example.com"]\nviewers = ["*@example.com"]\n'
 
 
+@pytest.mark.slow
 def test_open_drill_review_compare_approve_and_revoke_while_a_backtest_writes(desk, model, browser, prefect):
     missed = [
         row | {"Sum": str(900 - i)} for i, row in enumerate(rows(2, "deny", "approve", start=2000, day=85, days=1))
@@ -79,6 +80,7 @@ def test_beyond_loopback_it_refuses_to_start_without_sign_in(desk, arguments, se
     assert done.returncode == 2 and "approvers" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_proxys_identity_decides_who_sees_and_who_signs(desk, browser):
     project = ready(desk.configure(rest=PROXY))
 

@@ -1,11 +1,14 @@
 import os
 import subprocess
 
+import pytest
+
 from secondchair import Project
 from secondchair.demo.desk import generate
 from support.desk import COMMAND
 
 
+@pytest.mark.slow
 def test_the_demo_is_really_replayed_and_shows_every_verdict_with_no_noise(tmp_path):
     embedded = {name: value for name, value in os.environ.items() if name != "PREFECT_API_URL"}
     done = subprocess.run(
@@ -28,3 +31,12 @@ def test_the_same_seed_gives_the_same_varied_tickets():
     tickets = [case.row for case in generate(500)]
     assert tickets == [case.row for case in generate(500)]
     assert len({row["Description"] for row in tickets}) > 480
+
+
+@pytest.mark.slow
+def test_the_demo_walks_through_approval_and_rollback_and_only_live_tickets_pay(tmp_path, prefect):
+    done = subprocess.run(
+        [*COMMAND, "demo", ".", "--rollout", "--no-dashboard"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "Revoked: returns / approve. Drift alarm" in done.stdout and "Executed: False" in done.stdout
+    assert 0 < len((tmp_path / "refunds-paid.txt").read_text().splitlines()) < 40

@@ -21,7 +21,10 @@ MIXED = rows(50) + rows(50, "deny", start=100)
 
 
 def ask_prefect(url, what):
-    query = urllib.request.Request(f"{url}/{what}/filter", b"{}", {"Content-Type": "application/json"})
+    """Its newest records: other tests share the server."""
+    newest = {"artifacts": "CREATED_DESC", "logs": "TIMESTAMP_DESC"}.get(what, "EXPECTED_START_TIME_DESC")
+    body = json.dumps({"sort": newest}).encode()
+    query = urllib.request.Request(f"{url}/{what}/filter", body, {"Content-Type": "application/json"})
     with urllib.request.urlopen(query) as response:
         return json.load(response)
 
@@ -114,6 +117,7 @@ def test_a_dead_endpoint_stops_the_run_and_leaves_tickets_pending(desk):
     assert (desk.project.readiness().pending, desk.run("gate").returncode) == (100, 4)
 
 
+@pytest.mark.slow
 def test_a_killed_worker_loses_no_ticket(desk, model):
     with running([*COMMAND, "backtest"], cwd=desk.export(MIXED).folder, stdout=subprocess.DEVNULL) as command:
 
@@ -130,6 +134,7 @@ def test_a_killed_worker_loses_no_ticket(desk, model):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_a_stopped_run_leaves_no_process_and_resumes_without_paying_twice(desk, model, stop):
     gate = threading.Event()
     model.script = lambda request: (len(model.requests) > 40 and gate.wait(60) and None) or as_marked(request)
@@ -153,6 +158,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes_without_paying_twice(desk, 
     assert desk.sql("SELECT count() FROM replays") == [(100,)]
 
 
+@pytest.mark.slow
 def test_two_backtests_at_once_pay_once_while_others_read(desk, model):
     options = {"cwd": desk.export(MIXED).folder, "stdout": subprocess.DEVNULL}
     with running([*COMMAND, "backtest"], **options) as one, running([*COMMAND, "backtest"], **options) as two:

@@ -16,7 +16,7 @@ from support.desk import COMMAND, Desk, rows
 from support.processes import free_port, running, until
 from support.standin import Refusal, as_marked
 
-pytestmark = pytest.mark.usefixtures("prefect")
+pytestmark = [pytest.mark.usefixtures("prefect"), pytest.mark.slow]
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -54,7 +54,6 @@ def test_killed_at_40_of_100_and_again_then_resumed_nothing_is_stored_or_sent_tw
     assert desk.sql("SELECT count(), round(sum(paid), 4) FROM replays") == [(100, 0.11)]
 
 
-@pytest.mark.slow
 def test_5000_tickets_killed_20_times_with_a_tenth_of_calls_failing_end_as_an_undisturbed_run(tmp_path, model):
     calm, shaken = (Desk(tmp_path / name, model.url).export(mixed(5000)) for name in ("calm", "shaken"))
     calm.project.backtest()
@@ -146,7 +145,6 @@ async def decide(ticket):
 """
 
 
-@pytest.mark.slow
 def test_a_dask_cluster_gives_a_local_runs_outcomes_behind_the_same_walls_even_if_a_worker_is_killed(tmp_path, model):
     def desks(name, team):
         made = [Desk(tmp_path / f"{name}-{place}", model.url).export(mixed(600)) for place in ("local", "remote")]

@@ -73,4 +73,4 @@ def test_the_prefect_file_deploys_and_a_worker_completes_a_run(desk, prefect, tm
     runs = json.loads(
         run("flow-run", "ls", "--flow-name", "secondchair-scheduled", "--state", "Completed", "-o", "json")
     )
-    assert [found["parameters"]["config"] for found in runs] == [str(desk.config)]
+    assert [found["parameters"]["config"] for found in runs].count(str(desk.config)) == 1

@@ -62,6 +62,7 @@ def week(desk, live, table, name):
     return [row for row, d in zip(table, decided, strict=True) if d.route.execute]
 
 
+@pytest.mark.slow
 def test_the_whole_story_from_backtest_to_rollback(shop, model, prefect, monkeypatch):
     project = shop.export(priced(rows(200) + rows(200, "deny", start=1000))).project
     assert project.backtest().verdict == "GO" and project.probe().passed
@@ -137,6 +138,7 @@ def test_whatever_goes_wrong_a_person_decides(shop, model):
     assert paid(shop) == sorted([*before, "after"])
 
 
+@pytest.mark.slow
 def test_two_processes_on_another_host_act_once_per_ticket(shop, tmp_path_factory):
     common = tmp_path_factory.mktemp("shared")
     shop.edit("[probe]", f'[rollout]\npermit = "{common}/permit.json"\nroute_log = "{common}/routes"\n[probe]')

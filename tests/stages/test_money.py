@@ -20,6 +20,7 @@ def three_agents(desk):
     return desk.edit("agents = [", f"agents = [{others}")
 
 
+@pytest.mark.slow
 def test_a_budget_is_a_hard_cap_across_workers_and_stops_resumably(desk, model):
     three_agents(priced(desk)).export(rows(100))
     done = desk.run("backtest", "--budget", "0.15", "--workers", "2")
@@ -52,6 +53,7 @@ def test_editing_the_last_of_three_agents_pays_for_only_that_agent_and_another_m
     assert len(model.requests) == 40 + 30
 
 
+@pytest.mark.slow
 def test_two_tool_choices_share_no_answer(desk, model):
     code = f"""
 from autogen_core.models import UserMessage
@@ -70,6 +72,7 @@ async def decide(ticket):
     assert [request.body["tool_choice"] for request in model.requests] == ["auto", "none", "required"]
 
 
+@pytest.mark.slow
 def test_errors_are_run_again_only_when_asked_and_the_earlier_attempt_is_kept(desk, model):
     model.script = lambda request: (
         Refusal(400) if "Apply" in request.text and "Ticket 1 " in request.text else answer("approve")

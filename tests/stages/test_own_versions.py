@@ -53,6 +53,7 @@ def test_editing_its_source_or_a_prompt_that_it_reads_makes_a_new_version(own):
     assert (second.tickets, second.attempt) == (8, 2)
 
 
+@pytest.mark.slow
 def test_an_edit_during_a_run_stops_it_before_outcomes_mix(own):
 
     class Editor(Listener):
@@ -63,6 +64,7 @@ def test_an_edit_during_a_run_stops_it_before_outcomes_mix(own):
         own.export(rows(2000)).project.backtest(listener=Editor(), workers=1)
 
 
+@pytest.mark.slow
 def test_a_ticket_that_blocks_or_kills_its_worker_is_an_error_and_the_rest_go_on(own):
     own.export(rows(6) + rows(1, say="hang", start=10) + rows(1, say="die", start=20))
     own.edit("[teams", "[replay]\ntimeout_seconds = 1\n[teams").project.backtest()

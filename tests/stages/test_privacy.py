@@ -45,6 +45,7 @@ def everything_stored(desk):
     return repr([desk.sql(f"FROM {table}") for table in tables]) + files.decode(errors="replace")
 
 
+@pytest.mark.slow
 def test_a_key_in_the_environment_a_url_or_an_exception_is_kept_nowhere(desk, model, prefect, monkeypatch):
     def script(request):
         if "Ticket 0" in request.text:
@@ -77,6 +78,7 @@ def test_a_key_in_the_environment_a_url_or_an_exception_is_kept_nowhere(desk, mo
     assert [secret for secret in (KEY, "url-password", "shop-secret-value") if secret in "".join(seen)] == []
 
 
+@pytest.mark.slow
 def test_a_forgotten_ticket_leaves_no_byte_does_not_come_back_and_still_counts(desk, model, prefect):
     private = rows(1, "deny", "approve", start=50)[0] | {"Text": "Zebulon Quixote say:approve"}
     model.script = lambda request: answer("approve", rationale=request.body["messages"][1]["content"])

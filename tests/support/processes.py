@@ -12,7 +12,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def until(condition, seconds=90):
+def until(condition, seconds=180):
     """Waits for something to come true. The limit is there to end a hang, not to time anything."""
     deadline = time.monotonic() + seconds
     while not (found := condition()):

@@ -29,9 +29,9 @@ def dispatch(
     When there is nothing left to do, `more_will_come` may wait for further jobs.
     """
     with ExitStack() as stack:
-        lanes = []
+        lanes, handed_back = [], deque[Job]()
         for assignment in assignments:
-            lanes.append(_Lane(assignment, jobs, hire))
+            lanes.append(_Lane(assignment, jobs, handed_back, hire))
             stack.callback(lanes[-1].close)
         while (busy := [lane for lane in lanes if not lane.idle]) or (lanes and more_will_come()):
             if not busy:
@@ -41,6 +41,8 @@ def dispatch(
             wait([lane.call for lane in busy], timeout=0.2, return_when=FIRST_COMPLETED)
             for lane in busy:
                 yield (returns := lane.step())
+                for other in [other for other in lanes if other.idle] if returns.out_of_money else ():
+                    other.feed(0)
                 if returns.halt:
                     raise SecondchairError(f"{returns.halt} Then run the command again: no finished ticket is lost.")
 
@@ -48,7 +50,11 @@ def dispatch(
 class _Lane:
     """One worker, its successors, and the tickets that it has been given."""
 
-    def __init__(self, assignment: Assignment, jobs: Iterator[Job], hire: Callable[[], Worker]) -> None:
+    def __init__(
+        self, assignment: Assignment, jobs: Iterator[Job], handed_back: deque[Job], hire: Callable[[], Worker]
+    ) -> None:
+        self._handed_back, self._out_of_money = handed_back, False
+        """Shared by all lanes: the jobs of one whose budget is spent."""
         self._assignment, self._jobs, self._hire = assignment, jobs, hire
         self._patience = assignment.blueprint.replay.timeout_seconds + WATCHDOG_GRACE_SECONDS
         self._given: dict[int, Job] = {}
@@ -80,7 +86,8 @@ class _Lane:
                 self._suspects.append(job)
                 del returns.replays[number]
         if returns.out_of_money:
-            self.idle = True
+            self._handed_back.extend((*self._suspects, *self._given.values()))
+            self.idle = self._out_of_money = True
         else:
             self.feed(len(returns.replays))
         return returns
@@ -93,6 +100,8 @@ class _Lane:
         self.call, self._asked = self._worker.submit(worker.start, self._assignment), time.monotonic()
 
     def feed(self, finished: int) -> None:
+        if self._out_of_money:
+            return
         self._alone = self._alone and bool(self._given)
         if self._alone or (self._suspects and self._given):
             more = []
@@ -101,7 +110,9 @@ class _Lane:
         else:
             # A backlog that follows the worker's pace keeps its slots full, yet leaves little to wait for at the end.
             backlog = min(1 + 3 * finished, MAX_BACKLOG)
-            more = list(islice(self._jobs, max(0, self._assignment.slots + backlog - len(self._given))))
+            room = max(0, self._assignment.slots + backlog - len(self._given))
+            more = [self._handed_back.popleft() for _ in range(min(room, len(self._handed_back)))]
+            more += islice(self._jobs, room - len(more))
         self._given |= {job.number: job for job in more}
         self.idle = not self._given
         if not self.idle:

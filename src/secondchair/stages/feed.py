@@ -30,7 +30,6 @@ class Feed:
         self._numbers, self._done, self._paid = numbering(), 0, 0.0
         self._rounds: Rounds[Wanted] | None = None
         self._released: Iterator[Wanted] = iter(())
-        self.closed = False
         if request.until_decided:
             config, pending = workspace.config, replays.candidates(db, version)
             self._rounds = Rounds(pending, config.policy, config.replay.concurrency)
@@ -44,9 +43,9 @@ class Feed:
         return self
 
     def __next__(self) -> Job:
-        while not self._page and not self.closed and (page := list(islice(self._released, PAGE))):
+        while not self._page and (page := list(islice(self._released, PAGE))):
             self._load(page)
-        if self.closed or not self._page:
+        if not self._page:
             raise StopIteration
         return self._page.popleft()
 
@@ -56,7 +55,7 @@ class Feed:
 
     def next_round(self) -> bool:
         """Call it when all that was handed out has been stored."""
-        if self._rounds is None or self.closed:
+        if self._rounds is None or self._sent:
             return False
         with self._workspace.transaction() as db:
             return self._release(db)
@@ -64,7 +63,7 @@ class Feed:
     def account(self) -> Iterator[str]:
         if self._paid:
             yield f"The tickets of this run cost ${self._paid:,.{2 if self._paid >= 0.1 else 4}f}."
-        if self.closed:
+        if self._sent:  # only a spent budget leaves jobs undone
             yield f"The budget is spent after {count(self._done, 'ticket')}. Run the command again to go on."
         elif self._rounds and (skipped := self._rounds.skipped) and self._done != self._request.limit:
             share = percent(skipped / (skipped + self._done), 0)

@@ -78,7 +78,6 @@ def replay(workspace: Workspace, checked: Checked, request: Request, listener: L
 
         for finished in stack.enter_context(closing(runner.stream(feed, feed.planned, next_round))):
             committer.add([feed.finish(number, replay) for number, replay in finished.items()])
-            feed.closed = runner.out_of_money
     with workspace.transaction() as db:
         runs.finish(db, run_id)
     for note in feed.account():

@@ -20,7 +20,6 @@ class Runner:
     ) -> None:
         self._workspace, self._checked, self._listener = workspace, checked, listener
         self._workforce, self._files = workforce or Workforce(), dict(checked.version.files)
-        self.out_of_money = False
 
     def stream(
         self, jobs: Iterator[Job], planned: int, more_will_come: Callable[[], bool] = bool
@@ -30,7 +29,6 @@ class Runner:
         with closing(dispatch(parts, jobs, self._workforce.hire, more_will_come)) as stream:
             for returns in stream:
                 self._verify(returns)
-                self.out_of_money |= returns.out_of_money
                 yield returns.replays
                 if returns.replays:
                     self._listener.replayed(done := done + len(returns.replays), planned)
