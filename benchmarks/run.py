@@ -1,6 +1,7 @@
 """Runs the benchmarks, on generated tickets and a stand-in model: `make bench`, or `run.py NAME ...` for some."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -118,9 +119,9 @@ def pages(folder):
                 time.sleep(1)
                 before, started = page.locator("h1").inner_text(), time.perf_counter()
                 page.get_by_role("link", name=name).first.click()
-                page.locator('[data-test-script-state="notRunning"] h1').filter(has_not_text=before).wait_for(
-                    timeout=120_000
-                )
+                page.locator('[data-test-script-state="notRunning"] h1').filter(
+                    has_not_text=re.compile(f"^{re.escape(before)}$")
+                ).wait_for(timeout=120_000)
                 yield f"{name} {time.perf_counter() - started:.2f}"
                 assert page.get_by_test_id("stException").count() == 0
         finally:
