@@ -158,7 +158,12 @@ def confusion(tallies: Sequence[Tally]) -> alt.LayerChart:
             title="The team proposed",
             axis=alt.Axis(orient="top", labelAngle=0 if few else -40, labelLimit=140, labelOverlap=False),
         ),
-        y=alt.Y("person:N", sort=order, title="People decided", axis=alt.Axis(maxExtent=LABEL + 20, labelLimit=LABEL, labelOverlap=False)),
+        y=alt.Y(
+            "person:N",
+            sort=order,
+            title="People decided",
+            axis=alt.Axis(maxExtent=LABEL + 20, labelLimit=LABEL, labelOverlap=False),
+        ),
         tooltip=["person:N", "team:N", alt.Tooltip("tickets:Q", format=",")],
     )
     kinds = alt.Scale(domain=["agree", "disagree", "unknown", "error"], range=[BLUE, "#D64545", STAYS.hex, STAYS.hex])

@@ -63,7 +63,7 @@ class Caller:
                 results.append(work())
             except Exception as error:
                 self.failure = error
-                if self.unattended and name != "import":  # an import's errors quote cells
+                if self.unattended and name not in ("import", "check"):  # their errors may quote a ticket
                     self.listener.note(str(error) if isinstance(error, SecondchairError) else repr(type(error)))
             if not results:
                 raise StageFailed(

@@ -1,8 +1,8 @@
 """What production logged."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
 
 from secondchair.records import Replay
 from secondchair.rollout.permit import LIFETIME, Grant
@@ -12,7 +12,8 @@ from secondchair.warehouse.replays import TYPED, replay_columns
 ENOUGH_TO_MATCH = 50
 
 
-class Routed(NamedTuple):
+@dataclass(frozen=True)
+class Routed:
     at: datetime
     ticket_id: str
     version: str

@@ -13,7 +13,6 @@ from typing import Any, Self
 
 from secondchair.agents import actor
 from secondchair.config import CONFIG_NAME
-from secondchair.errors import SecondchairError
 from secondchair.intake.arrival import read_arrival
 from secondchair.masking import PLACEHOLDERS
 from secondchair.records import Replay, Status, Ticket
@@ -67,7 +66,7 @@ class Live:
         """`row` has the columns of your export that are known on arrival. Whatever goes wrong, a person decides."""
         try:
             ticket, amount = read_arrival(row, self._settings)
-        except SecondchairError as error:
+        except Exception as error:
             return Decision(route=to_person("bad_input", str(error)))
         replay = self._team.submit(ticket).result()
         proposal = replay.proposal

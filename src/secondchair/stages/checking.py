@@ -35,7 +35,7 @@ def check(workspace: Workspace, team: str | None, note: Callable[[str], None], *
     with workspace.transaction() as db:
         blueprint, version = workspace.team(db, team)
         if not blueprint.decisions.proposable or not replays.any_tickets(db):
-            raise SecondchairError("There is no decided ticket to replay. Check tickets.decision, and the export.")
+            raise SecondchairError("There is no decided ticket to replay. Check tickets.files and tickets.decision.")
         _refuse_leaks(db, blueprint)
         if changed := what_changed(db, version):
             note(changed)

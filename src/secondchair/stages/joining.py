@@ -3,29 +3,16 @@
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Literal
 
-from pydantic import AwareDatetime, BaseModel, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
-from secondchair.records import Replay
 from secondchair.rollout import journal
 from secondchair.stages.workspace import Workspace
 from secondchair.warehouse import exposure, routes
 from secondchair.warehouse.routes import Routed
 
 CHUNK = 5000
-
-
-class _Logged(BaseModel):
-    format: Literal[1]
-    event: Literal["routed"]
-    at: AwareDatetime
-    ticket_id: str
-    version: str
-    segment: str
-    execute: bool
-    code: str
-    replay: Replay
+ROUTED = TypeAdapter(Routed)
 
 
 def join_routes(workspace: Workspace) -> None:
@@ -48,8 +35,7 @@ def _entries(file: Path, start: int) -> Iterator[tuple[int, Routed | None]]:
     """A damaged line is passed over. Its ticket is then replayed, or left out if it was within a live share."""
     for end, entry in journal.read(file, start):
         try:
-            logged = _Logged.model_validate(entry)
+            is_route = entry and (entry.get("format"), entry.get("event")) == (1, "routed")
+            yield end, ROUTED.validate_python(entry) if is_route else None
         except ValidationError:
             yield end, None
-        else:
-            yield end, Routed(**{name: getattr(logged, name) for name in Routed._fields})
