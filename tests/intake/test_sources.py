@@ -46,9 +46,10 @@ def nested(desk):
         ("a.json", json.dumps({"users": [{"Id": 1}], "data": {"tickets": RECORDS}}).encode()),
         ("a.json", LINES.encode()),
         ("a.jsonl.gz", gzip.compress(LINES.replace("\n", "\r\n\r\n").encode("utf-8-sig"))),
+        ("a.jsonl", json.dumps(RECORDS, indent=1).encode()),
         ("a.parquet", pd.DataFrame(RECORDS).to_parquet()),
     ],
-    ids=["a list", "an API's page", "lines named .json", "gzipped lines", "parquet"],
+    ids=["a list", "an API's page", "lines named .json", "gzipped lines", "a list named .jsonl", "parquet"],
 )
 def test_every_format_gives_the_same_tickets_exactly(desk, name, content):
     (desk.folder / "exports" / name).write_bytes(content)

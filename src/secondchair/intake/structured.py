@@ -38,15 +38,20 @@ def json_records(data: bytes, name: str, wanted: Mapping[str, str]) -> Records:
         raise SecondchairError(f"{name} {TOO_DEEP}") from None
     except ValueError as error:
         raise SecondchairError(f"{name} is not valid JSON: {error}. Export it again.") from None
-    return enumerate(_the_list(value, name, wanted), start=1) if end == len(text) else line_records(data, name, wanted)
+    return enumerate(_the_list(value, name, wanted), start=1) if end == len(text) else _lines(text)
 
 
 def line_records(data: bytes, name: str, wanted: Mapping[str, str]) -> Records:
+    """A record a line, or a list that was saved under such a name."""
     try:
-        lines = decode(data).split("\n")
+        text = decode(data)
     except UnicodeDecodeError:
         raise SecondchairError(f"{name} is not text. Save it as UTF-8.") from None
-    for number, line in enumerate(lines, start=1):
+    return json_records(data, name, wanted) if text.lstrip().startswith("[") else _lines(text)
+
+
+def _lines(text: str) -> Records:
+    for number, line in enumerate(text.split("\n"), start=1):
         try:
             if record := line.strip(" \t,\ufeff\x1a\0"):
                 yield number, _DECODER.decode(record)
