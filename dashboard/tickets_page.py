@@ -21,8 +21,9 @@ def tickets_page(view: View) -> None:
             human=_choose("People chose", "human", view.project.decisions()),
             outcome=Outcome(outcome) if outcome else None,
             reason=_choose("Why undecided", "reason", [reason.value for reason in (*Reason, *Failure)]),
-            fresh=st.checkbox("Fresh only", key="fresh", bind="query-params"),
         )
+    with st.container(horizontal=True):
+        selection = replace(selection, fresh=st.checkbox("Fresh only", key="fresh", bind="query-params"))
         if st.checkbox("Ready slices only", key="ready", bind="query-params"):
             selection = replace(selection, slices=tuple((s.segment, s.decision) for s in view.readiness.ready))
     listing(view.insight, lambda page: view.insight.tickets(replace(selection, page=page)), str(selection))
