@@ -4,15 +4,15 @@ from functools import partial
 
 from prefect import flow
 
+from secondchair.config.operations import DEFAULT_WEBHOOK
 from secondchair.flows.backtest import backtest
 from secondchair.flows.stage import Caller, StageFailed
+from secondchair.readiness.result import Readiness
 from secondchair.stages import auditing
 from secondchair.stages.importing import import_tickets
 from secondchair.stages.notifying import deliver, post, tell_verdict
-from secondchair.stages.scoring import has_run_as, readiness_of
+from secondchair.stages.scoring import has_run_as
 from secondchair.stages.workspace import Workspace
-
-DEFAULT_WEBHOOK = "SECONDCHAIR_WEBHOOK"
 
 
 @flow(name="secondchair-audit", persist_result=False)
@@ -42,8 +42,7 @@ def _backtest_and_audit(caller: Caller, teams: list[str]) -> None:
     """What has been imported is audited even if the rest fails: a revocation must not wait for a model."""
     workspace, failure = caller.workspace, None
 
-    def announce(team: str) -> None:
-        readiness = readiness_of(workspace, team)
+    def announce(readiness: Readiness) -> None:
         with workspace.transaction() as db:
             tell_verdict(db, readiness)
 
@@ -52,7 +51,7 @@ def _backtest_and_audit(caller: Caller, teams: list[str]) -> None:
             if team:
                 with caller.present():
                     backtest(str(workspace.config_path), team)
-                caller.stage("announce", "Comparing verdicts", partial(announce, team))
+                caller.stage("announce", "Comparing verdicts", partial(announce, caller.result))
             else:
                 caller.listener.imported(caller.stage("import", "Importing", lambda: import_tickets(workspace)))
         except StageFailed as error:

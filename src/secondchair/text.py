@@ -47,6 +47,10 @@ def percent(rate: float | None, digits: int = 1) -> str:
     return f"{shown:.{digits}f}%"
 
 
+def dollars(amount: float) -> str:
+    return f"${amount:,.{2 if amount >= 0.1 else 4}f}"
+
+
 def shorten(text: str, width: int = 60) -> str:
     """The start of a text, on one line."""
     line = " ".join(text[: width * 4].split())

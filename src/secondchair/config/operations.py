@@ -7,11 +7,13 @@ from pydantic import Field, model_validator
 from secondchair.config.models import KeyVariable
 from secondchair.config.section import Name, Names, Section, TimeZone
 
+DEFAULT_WEBHOOK = "SECONDCHAIR_WEBHOOK"
+
 
 class RolloutSettings(Section):
     permit: Name = ".secondchair/permit.json"
     route_log: Name = ".secondchair/routes"
-    webhook_env: KeyVariable = "SECONDCHAIR_WEBHOOK"
+    webhook_env: KeyVariable = DEFAULT_WEBHOOK
     """A webhook's URL is its key, so only the name of its variable stands here."""
 
 

@@ -11,7 +11,7 @@ from secondchair.records import Replay
 from secondchair.stages.request import Request
 from secondchair.stages.scoring import score_version
 from secondchair.stages.workspace import Workspace
-from secondchair.text import count, percent
+from secondchair.text import count, dollars, percent
 from secondchair.warehouse import replays
 from secondchair.warehouse.connection import Connection
 from secondchair.warehouse.replays import Finished, Wanted
@@ -62,7 +62,7 @@ class Feed:
 
     def account(self) -> Iterator[str]:
         if self._paid:
-            yield f"The tickets of this run cost ${self._paid:,.{2 if self._paid >= 0.1 else 4}f}."
+            yield f"The tickets of this run cost {dollars(self._paid)}."
         if self._sent:  # only a spent budget leaves jobs undone
             yield f"The budget is spent after {count(self._done, 'ticket')}. Run the command again to go on."
         elif self._rounds and (skipped := self._rounds.skipped) and self._done != self._request.limit:

@@ -43,9 +43,7 @@ class Runner:
         version = self._checked.version
         edited = [path for path, found in returns.files.items() if self._files.get(path, found) != found]
         if returns.findings:
-            edited += [
-                name for name, path in returns.findings.files.items() if f"the file {name}" not in version.recipe
-            ]
+            edited += [name for name in returns.findings.files if f"the file {name}" not in version.recipe]
             edited += [name for name, fact in returns.findings.facts.items() if version.recipe.get(name) != fact]
         if edited:
             raise SecondchairError(

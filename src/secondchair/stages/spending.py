@@ -8,7 +8,7 @@ from secondchair.config.teams import ChatTeam, PythonTeam
 from secondchair.errors import ConfigError
 from secondchair.prices import price_of
 from secondchair.records import Ticket
-from secondchair.text import count
+from secondchair.text import count, dollars
 from secondchair.warehouse.health import Behaviour
 
 CHARACTERS_A_TOKEN = 4
@@ -35,7 +35,7 @@ def forecast(blueprint: Blueprint, sample: Sequence[Ticket], planned: int, so_fa
         return "What this team costs is not known until it has run. Use --limit or --budget for a first look."
     else:
         return None
-    money = "no price is known" if cost is None else f"about ${cost * planned:,.{2 if cost * planned >= 0.1 else 4}f}"
+    money = "no price is known" if cost is None else f"about {dollars(cost * planned)}"
     return (
         f"Expect about {count(round(calls * planned), 'model call')} and {tokens * planned:,.0f} tokens for "
         f"{count(planned, 'ticket')}, less any that are cached: {money}."
