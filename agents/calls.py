@@ -11,7 +11,15 @@ from weakref import WeakSet
 
 from autogen_core.models import ChatCompletionClient, CreateResult, LLMMessage
 
-from secondchair.agents import internals
+from secondchair.agents.internals.clients import (
+    REPORTED_MODEL,
+    adopt,
+    describe_client,
+    drop_temperature,
+    limiting,
+    reply_limit,
+)
+from secondchair.agents.internals.members import speaker
 from secondchair.agents.purse import USUAL_REPLY_TOKENS, OutOfMoney, Purse
 from secondchair.agents.retrying import persist
 from secondchair.agents.trace import CURRENT, Ended, Halt, Trace
@@ -37,22 +45,23 @@ async def create(
     trace = CURRENT.get(None)
     if trace is None:
         raise refuse('The team called its model with no ticket. Put such code under `if __name__ == "__main__":`.')
+    adopt(client)
     if _IN_CALL.get():  # a client inside a client, such as a cache
         return await _send(method, client, messages, options)
     _check_limits(trace)
     call = begin_call(trace, [_plain(message) for message in messages])
-    endpoint, settings = internals.describe_client(client)
+    endpoint, settings = describe_client(client)
     request = [
         call["sent"],
         {name: _comparable(value) for name, value in options.items() if name != "cancellation_token"},
     ]
-    key = digest([endpoint, settings, request], 32) if endpoint else None  # of another client, too little is known
+    key = trace.next_key(digest([endpoint, settings, request], 32)) if endpoint else None  # or too little is known
     model, started = str(settings.get("model", "")), time.monotonic()
     if answer := trace.cache.get(key or ""):
         result = CreateResult.model_validate(answer["result"])
     else:
         result = await _ask(partial(_send, method, client, messages), client, options, trace, call, request)
-    reported = answer["model"] if answer else internals.REPORTED_MODEL.get()
+    reported = answer["model"] if answer else REPORTED_MODEL.get()
     usage = result.usage.prompt_tokens or 0, result.usage.completion_tokens or 0
     call |= {"model": reported, "reply": _text(result.content), "finish_reason": result.finish_reason}
     call |= {"prompt_tokens": usage[0], "completion_tokens": usage[1], "cached": bool(answer)}
@@ -81,7 +90,7 @@ async def create_stream(
 
 
 def begin_call(trace: Trace, sent: list[dict[str, str]]) -> dict[str, Any]:
-    call = {"speaker": internals.speaker(), "sent": sent, "prompt_tokens": 0, "completion_tokens": 0, "tries": 0}
+    call = {"speaker": speaker(), "sent": sent, "prompt_tokens": 0, "completion_tokens": 0, "tries": 0}
     trace.calls.append(call)
     return call
 
@@ -102,8 +111,8 @@ async def _ask(
     call: dict[str, Any],
     request: Any,
 ) -> CreateResult:
-    endpoint = internals.describe_client(client)[0] or type(client).__name__
-    internals.REPORTED_MODEL.set(None)
+    endpoint = describe_client(client)[0] or type(client).__name__
+    REPORTED_MODEL.set(None)
     entry = _IN_CALL.set(True)
     try:
         if trace.supplies.purse is None:
@@ -122,19 +131,19 @@ async def _ask(
 async def _within_budget(
     purse: Purse, ask: Create, client: ChatCompletionClient, options: dict[str, Any], trace: Trace, longest: int
 ) -> CreateResult:
-    model, own_limit = str(internals.describe_client(client)[1].get("model", "")), internals.reply_limit(client)
+    model, own_limit = str(describe_client(client)[1].get("model", "")), reply_limit(client)
     with trace.paused():
         reservation = await purse.reserve(model, trace.supplies.price(model), longest, own_limit)
     usage, ours = None, reservation.reply_tokens != own_limit
     try:
-        limit = internals.limiting(client, reservation.reply_tokens) if ours else {}
+        limit = limiting(client, reservation.reply_tokens) if ours else {}
         result = await ask({"extra_create_args": {**options.get("extra_create_args", {}), **limit}})
         usage = (result.usage.prompt_tokens, result.usage.completion_tokens) if result.usage.prompt_tokens else None
     except Ended:
         usage = (0, 0)  # the provider refused it
         raise
     finally:
-        await purse.settle(reservation, usage)
+        purse.settle(reservation, usage)
     if ours and result.finish_reason == "length":  # not the team's doing, so not its outcome
         if reservation.reply_tokens < (own_limit or USUAL_REPLY_TOKENS):
             raise OutOfMoney
@@ -147,7 +156,7 @@ async def _within_budget(
 async def _send(
     method: Create, client: ChatCompletionClient, messages: Sequence[LLMMessage], options: Any
 ) -> CreateResult:
-    with granted(_way_to(internals.describe_client(client)[0])):
+    with granted(_way_to(describe_client(client)[0])):
         try:
             return await method(client, messages, **options)
         except Exception as error:
@@ -157,7 +166,7 @@ async def _send(
                 and "temperature" in str(error)
             ):
                 raise
-        internals.drop_temperature(client)
+        drop_temperature(client)
         return await method(client, messages, **options)
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from autogen_core.models import ChatCompletionClient, ModelFamily, ModelInfo
 
-from secondchair.agents import internals
 from secondchair.agents.calls import DEFAULT_TEMPERATURE
+from secondchair.agents.internals.clients import send_anthropic_extras
 from secondchair.config.models import USUAL_URL, ModelSettings
 from secondchair.errors import ConfigError
 
@@ -65,9 +65,7 @@ def _openai(model: ModelSettings, options: dict[str, Any]) -> ChatCompletionClie
             "http_client": DefaultAioHttpClient(),
         }
         return AzureOpenAIChatCompletionClient(**options, azure_deployment=model.deployment or model.model)
-    client = OpenAIChatCompletionClient(**options, base_url=model.url)
-    internals.post_directly(client)
-    return client
+    return OpenAIChatCompletionClient(**options, base_url=model.url)
 
 
 def _anthropic(model: ModelSettings, options: dict[str, Any]) -> ChatCompletionClient:
@@ -75,7 +73,7 @@ def _anthropic(model: ModelSettings, options: dict[str, Any]) -> ChatCompletionC
 
     address = model.url.removesuffix("/v1")
     client = AnthropicChatCompletionClient(**options, base_url=address, max_tokens=model.max_tokens or 4096)
-    internals.send_anthropic_extras(client, model.parameters)
+    send_anthropic_extras(client, model.parameters)
     return client
 
 

@@ -8,7 +8,6 @@ from autogen_core import CancellationToken
 
 from secondchair.agents.answer import read_own_answer
 from secondchair.agents.calls import begin_call
-from secondchair.agents.posting import Poster
 from secondchair.agents.retrying import persist
 from secondchair.agents.trace import TICKET_SOURCE, Trace
 from secondchair.blueprint import Blueprint
@@ -23,7 +22,7 @@ class Service:
         key = os.environ.get(settings.api_key_env or "", "").strip()
         if settings.api_key_env and not key:
             raise ConfigError(f"teams.{blueprint.name}: the environment variable {settings.api_key_env} is not set.")
-        self._post = Poster(settings.url, {"Authorization": f"Bearer {key}"} if key else {})
+        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
 
     async def __call__(self, trace: Trace, token: CancellationToken) -> Proposal:
         ticket, started = trace.ticket, time.monotonic()
@@ -32,7 +31,7 @@ class Service:
             trace, [{"role": "user", "name": TICKET_SOURCE, "content": json.dumps(body, ensure_ascii=False)}]
         )
 
-        reply = await persist(self._url, lambda: self._post(body), trace, call)
+        reply = await persist(self._url, lambda: trace.supplies.post(self._url, self._headers, body), trace, call)
         call |= {"reply": reply, "seconds": round(time.monotonic() - started, 4)}
         trace.say("service", "message", reply)
         trace.turns, trace.stop_reason = 1, "answered"

@@ -11,13 +11,14 @@ from typing import Any, Self
 
 from autogen_agentchat.base import ChatAgent, TaskResult, Team
 from autogen_agentchat.messages import BaseChatMessage
-from autogen_agentchat.teams import RoundRobinGroupChat
 from autogen_core import CancellationToken, ComponentLoader
 
 from secondchair.agents.answer import read_own_answer, to_proposal
 from secondchair.agents.conversation import Conversation, converse
 from secondchair.agents.declared_tools import load, shadow_functions
 from secondchair.agents.faults import describe
+from secondchair.agents.internals.members import team_of_one
+from secondchair.agents.internals.shortcuts import share_trusted_certificates
 from secondchair.agents.parts import Parts, find_parts
 from secondchair.agents.shadow import needs_declaring, refusal
 from secondchair.agents.sources import Sources
@@ -73,6 +74,7 @@ class OwnTeam:
         if self.parts.shares_state_with(again):
             raise ConfigError(f"{self._key} returns the same agents each time. Create them inside the factory.")
         self._check(self.parts)
+        share_trusted_certificates()
         self.facts = {name: fact for name, fact in self.parts.facts().items() if again.facts().get(name) == fact}
 
     async def build_parts(self) -> Parts:
@@ -108,7 +110,7 @@ class OwnTeam:
             if callable(built) and not _takes_a_ticket(built):
                 built = await built if inspect.isawaitable(built := built()) else built
         if isinstance(built, ChatAgent):
-            return RoundRobinGroupChat([built], max_turns=1)
+            return team_of_one(built)
         if isinstance(built, Team) or (callable(built) and _takes_a_ticket(built)):
             return built  # type: ignore[no-any-return]
         raise ConfigError(

@@ -2,7 +2,9 @@
 
 import asyncio
 import math
+import threading
 from collections import deque
+from contextlib import nullcontext
 from time import monotonic
 
 MARGIN = 1.04
@@ -22,35 +24,45 @@ class Pacer:
         self._learned, self._learned_at, self._best = math.inf, -math.inf, 0.0
         self._accepted: deque[float] = deque()
         self._turn, self._last = asyncio.Lock(), -math.inf
+        self._lock = threading.Lock()
 
     @property
     def is_pacing(self) -> bool:
         return min(self._stated, self._learned) < math.inf
 
-    async def wait(self) -> None:
-        async with self._turn:
-            # A learned pace may catch up on a late wake-up. A stated one may not.
-            gap, stated_gap = 1 / self._learned_rate(), 1 / self._stated
-            due = self._last + max(gap, stated_gap)
-            if (left := due - monotonic()) > 0:
+    async def wait(self, *, at_home: bool) -> None:
+        """Calls on the worker's own loop queue up, so that only one of them keeps waking."""
+        async with self._turn if at_home else nullcontext():
+            while (left := self._claim()) > 0:  # noqa: ASYNC110 (it waits for a time, not an event)
                 await asyncio.sleep(left)
-            self._last = max(due, monotonic() - gap) if gap > 2 * stated_gap else monotonic()
 
     def accepted(self) -> None:
-        self.successes += 1
-        self._accepted.append(now := monotonic())
-        while self._accepted[0] < now - WINDOW_SECONDS:
-            self._accepted.popleft()
+        with self._lock:
+            self.successes += 1
+            self._accepted.append(now := monotonic())
+            while self._accepted[0] < now - WINDOW_SECONDS:
+                self._accepted.popleft()
 
     def refused(self) -> None:
         """Refusals come in bunches, and a bunch is one lesson."""
         if (now := monotonic()) - self._learned_at < WINDOW_SECONDS * 0.75:
             return
-        recent = [moment for moment in self._accepted if moment > now - WINDOW_SECONDS]
+        with self._lock:
+            recent = [moment for moment in self._accepted if moment > now - WINDOW_SECONDS]
         seen = len(recent) / max(1.0, now - recent[0]) if recent else 0.0
         self._best = max(self._best * 0.9, seen)
         self._learned = max(min(self._learned_rate(), seen or math.inf) * BACK_OFF, self._best * SLOWEST_SHARE, 1.0)
         self._learned_at = now
+
+    def _claim(self) -> float:
+        """Takes the next turn if it is due. Otherwise returns the seconds until then."""
+        with self._lock:
+            gap, stated_gap, now = 1 / self._learned_rate(), 1 / self._stated, monotonic()
+            if (due := self._last + max(gap, stated_gap)) > now:
+                return due - now
+            # A learned pace may catch up on a late wake-up. A stated one may not.
+            self._last = max(due, now - gap) if gap > 2 * stated_gap else now
+            return 0
 
     def _learned_rate(self) -> float:
         if self._learned == math.inf:

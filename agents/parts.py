@@ -10,7 +10,8 @@ from autogen_agentchat.base import Team
 from autogen_core.models import ChatCompletionClient
 from autogen_core.tools import BaseTool
 
-from secondchair.agents import internals
+from secondchair.agents.internals.clients import describe_client
+from secondchair.agents.internals.members import system_prompt
 from secondchair.text import digest
 
 MAX_OBJECTS = 20_000
@@ -31,9 +32,9 @@ class Parts:
 
     def facts(self) -> dict[str, Any]:
         """What may have come from the environment rather than a file. Today's date in a prompt is no change."""
-        prompts = {agent.name: MOMENT.sub("", internals.system_prompt(agent)) for agent in self.agents}
+        prompts = {agent.name: MOMENT.sub("", system_prompt(agent)) for agent in self.agents}
         facts: dict[str, Any] = {f"the prompt of {name}": digest(text) for name, text in prompts.items() if text}
-        clients = sorted({digest(internals.describe_client(c)) for c in self.clients})
+        clients = sorted({digest(describe_client(c)) for c in self.clients})
         return facts | ({"the model clients' settings": clients} if clients else {})
 
 

@@ -1,12 +1,15 @@
-"""Posts JSON to one URL."""
+"""Posts JSON, over connections that all of a worker's tickets share."""
 
 import json
 import urllib.request
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
 import aiohttp
+
+CONNECT_SECONDS = 10
 
 
 class Unsuccessful(Exception):
@@ -18,23 +21,35 @@ class Unsuccessful(Exception):
 
 
 class Poster:
-    def __init__(self, url: str, headers: Mapping[str, str]) -> None:
-        """Call it on the running loop."""
-        parts = urlsplit(url)
-        proxies = {} if urllib.request.proxy_bypass(parts.netloc) else urllib.request.getproxies()
-        self._url, self._proxy = url, proxies.get(parts.scheme) or proxies.get("all")
+    def __init__(self) -> None:
+        """Call it on the loop that will use it."""
         self._session = aiohttp.ClientSession(
-            headers={**headers, "Content-Type": "application/json"},
+            headers={"Content-Type": "application/json"},
             connector=aiohttp.TCPConnector(limit=0),
             cookie_jar=aiohttp.DummyCookieJar(),  # nothing carries over between tickets
-            timeout=aiohttp.ClientTimeout(sock_connect=10),  # the ticket's own limit ends a slow answer
         )
 
-    async def __call__(self, body: Mapping[str, Any]) -> str:
-        """A redirect is not followed: only this URL was declared."""
-        options = {"data": json.dumps(body).encode(), "proxy": self._proxy, "allow_redirects": False}
-        async with self._session.post(self._url, **options) as response:  # type: ignore[arg-type]
+    async def __call__(
+        self, url: str, headers: Mapping[str, str], body: Mapping[str, Any], patience: float | None = None
+    ) -> str:
+        """With no `patience`, the ticket's own limit ends a slow answer. Only this URL was declared, so a redirect
+        is not followed."""
+        timeout = aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=patience)
+        async with self._session.post(
+            url, data=json.dumps(body).encode(), headers=headers, timeout=timeout, allow_redirects=False, **_way(url)
+        ) as response:
             text = await response.text("utf-8", "replace")
         if response.status >= 300:
             raise Unsuccessful(response, text)
         return text
+
+
+@cache
+def _way(url: str) -> dict[str, Any]:
+    """The proxy and the certificates that the model libraries would use."""
+    from httpx2 import create_ssl_context
+
+    parts = urlsplit(url)
+    proxies = {} if urllib.request.proxy_bypass(parts.netloc) else urllib.request.getproxies()
+    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    return {"proxy": proxy, "ssl": parts.scheme != "https" or create_ssl_context()}

@@ -1,6 +1,8 @@
 """A worker's part of a budget. The most that a call could cost is set aside before it is sent."""
 
 import asyncio
+import threading
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 from secondchair.agents.trace import Halt
@@ -25,54 +27,72 @@ class Reservation:
 
 
 class Purse:
+    """Tickets begin and end on the worker's loop. Their calls may come from any."""
+
     def __init__(self, budget: Budget) -> None:
         self._left, self._in_tokens = budget.amount, budget.in_tokens
         self._reserved, self._calls = 0.0, 0
         self._spent, self._tickets, self._running = 0.0, 0, 0
-        self._changed = asyncio.Condition()
+        self._waiting: dict[Future[Reservation], tuple[Price, int, int]] = {}
+        self._lock, self._ticket_ended = threading.Lock(), asyncio.Event()
         self._in_order = asyncio.Lock()
         """A ticket that was passed over would be a gap, and nothing after it would count."""
 
     async def begin_ticket(self) -> None:
         """Only as many run at once as can probably be finished, so that little is spent on halves."""
-        async with self._in_order, self._changed:
-            await self._changed.wait_for(
-                lambda: not self._running or (self._tickets and 2 * (self._running + 1) * self._each <= self._left)
-            )
+        async with self._in_order:
+            while self._running and not (self._tickets and 2 * (self._running + 1) * self._each <= self._left):
+                self._ticket_ended.clear()
+                await self._ticket_ended.wait()
             if self._tickets and self._each > self._left:
                 raise OutOfMoney
             self._running += 1
 
-    async def end_ticket(self) -> None:
-        async with self._changed:
-            self._running, self._tickets = self._running - 1, self._tickets + 1
-            self._changed.notify_all()
+    def end_ticket(self) -> None:
+        self._running, self._tickets = self._running - 1, self._tickets + 1
+        self._ticket_ended.set()
 
     async def reserve(self, model: str, price: Price | None, prompt_bytes: int, reply_limit: int | None) -> Reservation:
-        """No token is shorter than a byte. As the last of the money goes, the reply's limit is lowered to fit."""
+        """No token is shorter than a byte."""
         if (price := PER_TOKEN if self._in_tokens else price) is None:
             raise Halt(f'No price is known for "{model}". Use --budget-tokens N, or give it a price under [models].')
-        tokens = reply_limit or USUAL_REPLY_TOKENS
-        async with self._changed:
-            await self._changed.wait_for(
-                lambda: not self._calls or self._reserved + price.of(prompt_bytes, tokens) <= self._left
-            )
-            if price.of(prompt_bytes, tokens) > self._left:
-                affordable = (self._left - price.of(prompt_bytes, 0)) // price.of(0, 1) if price.output else 0
-                if affordable < min(tokens, SHORTEST_REPLY_TOKENS):
-                    raise OutOfMoney
-                tokens = int(affordable)
-            reservation = Reservation(price.of(prompt_bytes, tokens), tokens, price)
-            self._reserved, self._calls = self._reserved + reservation.amount, self._calls + 1
-        return reservation
+        wanted, turn = (price, prompt_bytes, reply_limit or USUAL_REPLY_TOKENS), Future[Reservation]()
+        with self._lock:
+            self._waiting[turn] = wanted
+            self._serve()
+        try:
+            return turn.result() if turn.done() else await asyncio.wrap_future(turn)
+        except asyncio.CancelledError:
+            if not turn.cancel() and not turn.exception():  # it was served just as its ticket ended
+                self.settle(turn.result(), (0, 0))
+            raise
 
-    async def settle(self, reservation: Reservation, usage: tuple[int, int] | None) -> None:
+    def settle(self, reservation: Reservation, usage: tuple[int, int] | None) -> None:
         """With no usage known, as after a timeout, it may have cost all that was set aside."""
         cost = reservation.price.of(*usage) if usage else reservation.amount
-        self._reserved, self._calls = self._reserved - reservation.amount, self._calls - 1
-        self._left, self._spent = self._left - cost, self._spent + cost
-        async with self._changed:
-            self._changed.notify_all()
+        with self._lock:
+            self._reserved, self._calls = self._reserved - reservation.amount, self._calls - 1
+            self._left, self._spent = self._left - cost, self._spent + cost
+            self._serve()
+
+    def _serve(self) -> None:
+        """In the order of asking. As the last of the money goes, the reply's limit is lowered to fit."""
+        while self._waiting:
+            turn, (price, prompt_bytes, tokens) = next(iter(self._waiting.items()))
+            fits = self._reserved + price.of(prompt_bytes, tokens) <= self._left
+            if self._calls and not fits:
+                return
+            del self._waiting[turn]
+            if not turn.set_running_or_notify_cancel():
+                continue
+            affordable = (self._left - price.of(prompt_bytes, 0)) // price.of(0, 1) if price.output else 0
+            if not fits and affordable < min(tokens, SHORTEST_REPLY_TOKENS):
+                turn.set_exception(OutOfMoney())
+                continue
+            tokens = tokens if fits else min(tokens, int(affordable))
+            reservation = Reservation(price.of(prompt_bytes, tokens), tokens, price)
+            self._reserved, self._calls = self._reserved + reservation.amount, self._calls + 1
+            turn.set_result(reservation)
 
     @property
     def _each(self) -> float:

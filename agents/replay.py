@@ -36,7 +36,7 @@ class Replayer:
         try:
             return await self._replay(job)
         finally:
-            await purse.end_ticket()
+            purse.end_ticket()
 
     async def _replay(self, job: Job) -> Replay:
         clock = time.monotonic
@@ -77,22 +77,23 @@ class Replayer:
         models = dict.fromkeys(filter(None, (call.get("model") for call in trace.calls)))
         priced = [call for call in trace.calls if "cost" in call]
         return Replay(
-            proposal=replace(proposal, rationale=self._storable(proposal.rationale), cites=()),
-            transcript=self._storable(json.dumps(trace.transcript, ensure_ascii=False)),
-            calls=self._storable(json.dumps(trace.calls, ensure_ascii=False)),
-            tools=self._storable(json.dumps(trace.tools, ensure_ascii=False)),
-            answers=self._storable(json.dumps(trace.answers, ensure_ascii=False)),
+            proposal=replace(proposal, rationale=_storable(self._redact(proposal.rationale)), cites=()),
+            transcript=_storable(self._redact.as_json(trace.transcript)),
+            calls=_storable(self._redact.as_json(trace.calls)),
+            tools=_storable(self._redact.as_json(trace.tools)),
+            answers=_storable(self._redact.as_json(trace.answers)),
             cost=sum(call["cost"] for call in priced) if priced else None,
             paid=sum(call["cost"] for call in priced if not call["cached"]) if priced else None,
             turns=trace.turns,
             prompt_tokens=trace.tokens("prompt"),
             completion_tokens=trace.tokens("completion"),
             seconds=seconds,
-            stop_reason=self._storable(trace.stop_reason),
-            speakers=self._storable(json.dumps(trace.by_speaker())),
-            model=self._storable(", ".join(map(str, models))) or None,
+            stop_reason=_storable(self._redact(trace.stop_reason)),
+            speakers=_storable(self._redact.as_json(trace.by_speaker())),
+            model=_storable(self._redact(", ".join(map(str, models)))) or None,
         )
 
-    def _storable(self, text: str) -> str:
-        """A model can emit half of a surrogate pair, which is not valid UTF-8."""
-        return self._redact(text).encode(errors="replace").decode()
+
+def _storable(text: str) -> str:
+    """A model can emit half of a surrogate pair, which is not valid UTF-8."""
+    return text.encode(errors="replace").decode()

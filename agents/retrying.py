@@ -24,7 +24,7 @@ async def persist(endpoint: str, send: Callable[[], Awaitable[T]], trace: Trace,
     while trace.ending is None:
         if pacer.is_pacing:
             with trace.paused():
-                await pacer.wait()
+                await pacer.wait(at_home=trace.supplies.is_at_home)
         call["tries"] += 1
         try:
             result = await send()

@@ -18,7 +18,9 @@ from autogen_core.tools import (
     Workbench,
 )
 
-from secondchair.agents import calls, internals
+from secondchair.agents import calls
+from secondchair.agents.internals.members import is_handoff
+from secondchair.agents.internals.shortcuts import remember_handlers, skip_unread_telemetry
 from secondchair.agents.patching import wrap_everywhere
 from secondchair.agents.toolbox import Toolbox
 from secondchair.agents.trace import CURRENT, TICKET_SOURCE, Ended, Halt
@@ -43,7 +45,8 @@ def cast_shadow(toolbox: Toolbox) -> None:
     first_time, _toolbox = _toolbox is None, toolbox
     if not first_time:
         return
-    internals.skip_unread_telemetry()
+    skip_unread_telemetry()
+    remember_handlers()
     wrap_everywhere(ChatCompletionClient, {"create": calls.create, "create_stream": calls.create_stream})
     wrap_everywhere(TerminationCondition, {"__call__": _deaf_to_the_ticket})
     wrap_everywhere(BaseChatAgent, {"on_messages": _refuse, "on_messages_stream": _refuse}, only=_refused_kind)
@@ -66,7 +69,7 @@ def cast_shadow(toolbox: Toolbox) -> None:
 
 def needs_declaring(tool: BaseTool[Any, Any]) -> bool:
     """A handoff only passes the turn, and a team used as a tool is in shadow itself."""
-    return not (type(tool) in (AgentTool, TeamTool) or internals.is_handoff(tool))
+    return not (type(tool) in (AgentTool, TeamTool) or is_handoff(tool))
 
 
 def refusal(agent: BaseChatAgent) -> str | None:

@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from secondchair.agents import internals
 from secondchair.agents.faults import describe, is_kernel_refusal
+from secondchair.agents.internals.members import speaker
 from secondchair.agents.trace import CURRENT
 from secondchair.agents.wall.access import ACCESS, Access, granted, refuse
 from secondchair.config.tools import ActionTool, AsOfTool, Lookup, ReadTool, ToolSettings, address
@@ -77,7 +77,7 @@ class Toolbox:
             raise refuse(f"The team called the undeclared tool {name}, which was not run. {declaration([name])}")
         if trace is None:
             raise refuse(f"The team called its tool {name} with no ticket. Call it only while deciding one.")
-        record: Record = {"speaker": internals.speaker(), "tool": name, "mode": tool.mode}
+        record: Record = {"speaker": speaker(), "tool": name, "mode": tool.mode}
         record |= {"arguments": json.loads(as_text(dict(arguments))), "status": Status.FAILED, "result": None}
         trace.tools.append(record)
         hosts = frozenset(map(address, tool.hosts if isinstance(tool, Lookup) else ()))

@@ -1,6 +1,7 @@
 """The record of one ticket while it runs."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -43,6 +44,7 @@ class Trace:
     supplies: "Supplies"
     cache: dict[str, Any] = field(default_factory=dict)
     answers: dict[str, Any] = field(default_factory=dict)
+    asked: Counter[str] = field(default_factory=Counter)
     pauses: int = 0
     transcript: list[dict[str, str]] = field(default_factory=list)
     calls: list[dict[str, Any]] = field(default_factory=list)
@@ -63,6 +65,11 @@ class Trace:
         finally:
             self.pauses -= 1
             self.deadline += time.monotonic() - started
+
+    def next_key(self, request: str) -> str:
+        """In the cache. A team that asks the same thing again wants another sample, not the first one twice."""
+        self.asked[request] += 1
+        return request if self.asked[request] == 1 else f"{request}-{self.asked[request]}"
 
     def say(self, speaker: str, kind: str, text: str) -> None:
         self.transcript.append({"speaker": speaker, "kind": kind, "text": text})

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
-from secondchair.agents import internals
+from secondchair.agents.internals.members import speaker
 from secondchair.agents.trace import CURRENT
 from secondchair.config.tools import Address
 
@@ -52,7 +52,7 @@ def refuse(message: str) -> Blocked:
     if trace is None or trace.closed:
         STRAYS.append(message)
     else:
-        trace.block(internals.speaker(), message)
+        trace.block(speaker(), message)
     return Blocked(message)
 
 

@@ -1,7 +1,6 @@
 """Teams of the user's own, of every shape."""
 
 import json
-import textwrap
 
 import pytest
 
@@ -9,31 +8,9 @@ from secondchair import ConfigError
 from secondchair.records import Ticket
 from support.replaying import replay
 from support.standin import REPORTED_MODEL, Refusal, Reply, answer
+from support.teams import own
 
 pytestmark = pytest.mark.filterwarnings("ignore:Resolved model mismatch", "ignore::UserWarning")
-
-PRELUDE = """
-from autogen_agentchat.agents import *
-from autogen_agentchat.conditions import *
-from autogen_agentchat.teams import *
-from autogen_agentchat.tools import *
-from autogen_core.tools import *
-from autogen_ext.models.openai import OpenAIChatCompletionClient
-
-INFO = dict(vision=False, function_calling=True, json_output=True, structured_output=True, family="unknown")
-client = OpenAIChatCompletionClient(model="stand-in", base_url="{url}", api_key="none", model_info=INFO)
-
-def agent(name, **options):
-    return AssistantAgent(name, client, system_message=f"You are the {{name}}.", **options)
-
-def refund(order: str) -> str:
-    raise SystemExit("it really ran")
-"""
-
-
-def own(desk, code, settings="", factory="team:build"):
-    (desk.folder / "team.py").write_text(PRELUDE.format(url=desk.url) + textwrap.dedent(code))
-    return desk.configure(team=f'[teams.ours]\nkind = "python"\nfactory = "{factory}"\n', rest=settings)
 
 
 def handing_on(request):

@@ -1,11 +1,14 @@
 """Costs, budgets and the cache. The stand-in reports 100 tokens in and 10 out for every call."""
 
+import itertools
+
 import pytest
 
 from secondchair import ConfigError
 from secondchair.prices import price_of
 from support.desk import rows
 from support.standin import Refusal, Reply, answer, as_marked
+from support.teams import own
 
 pytestmark = pytest.mark.usefixtures("prefect")
 A_CALL = 0.0011
@@ -83,3 +86,33 @@ def test_errors_are_run_again_only_when_asked_and_the_earlier_attempt_is_kept(de
     assert (project.backtest().error, len(model.requests)) == (1, 9)
     assert (project.backtest(retry_errors=True).agree, len(model.requests)) == (3, 10)
     assert desk.sql("SELECT repeat, failed FROM replays WHERE ticket_id = 'T-1' ORDER BY 1") == [(-1, True), (0, False)]
+
+
+def test_a_team_that_asks_the_same_thing_twice_gets_each_of_its_samples_back_from_the_cache(desk, model):
+    code = """
+        async def build(ticket):
+            votes = {(await agent("judge").run(task=ticket)).messages[-1].content for _ in range(2)}
+            return votes.pop() if len(votes) == 1 else None
+    """
+    samples = itertools.cycle(["approve", "deny"])
+    model.script = lambda request: next(samples)
+    assert own(desk, code).export(rows(1)).project.backtest().unknown == 1
+    assert (own(desk, code, 'revision = "2"').project.backtest().unknown, len(model.requests)) == (1, 2)
+
+
+def test_a_budget_and_a_rate_limit_hold_for_a_team_that_runs_its_own_event_loops(desk, model):
+    code = """
+        import asyncio
+        def build(ticket):
+            mine = OpenAIChatCompletionClient(model="stand-in", base_url=URL, api_key="none", model_info=INFO)
+            return asyncio.run(AssistantAgent("judge", mine).run(task=ticket))
+    """
+    own(desk, code, "[replay]\nrequests_per_second = 100\ntimeout_seconds = 30").export(rows(100))
+    readiness = desk.project.backtest(budget_tokens=8000)
+    assert readiness.error == 0 and 40 < readiness.agree <= len(model.requests) <= 8000 / 110
+
+
+def test_a_budget_that_could_not_be_kept_is_refused(desk):
+    desk.configure(team='[teams.ours]\nkind = "http"\nurl = "{url}"\nrevision = "1"\ndry_run = true').export(rows(3))
+    with pytest.raises(ConfigError, match="Use --limit"):
+        desk.project.backtest(budget_tokens=100)

@@ -5,6 +5,7 @@ import pytest
 
 from secondchair import Live
 from secondchair.masking import mask
+from secondchair.redaction import Redactor
 from secondchair.report import render
 from support.desk import rows
 from support.standin import Refusal, Reply, answer
@@ -37,6 +38,14 @@ def test_masked_text_is_all_that_leaves_for_the_model(desk, model, prefect):
     desk.configure('fields = ["Phone"]', "[replay]\nmask = true")
     desk.export([rows(1, Phone="+1 202 555 0143")[0] | {"Text": "I am a@example.com"}]).project.backtest()
     assert model.requests[0].body["messages"][1]["content"] == "I am [email]\n\nPhone: [phone]"
+
+
+@pytest.mark.parametrize("secret", ['pass"word\\1', "pass\nword-1", "10000000"])
+def test_a_key_is_masked_however_json_spells_it_and_the_json_stays_whole(monkeypatch, secret):
+    monkeypatch.setenv("SHOP_PASSWORD", secret)
+    said = {"text": f"It is {secret}.", "reply": json.dumps({"key": secret}), "seconds": 0.010000000000000002}
+    stored = json.loads(Redactor().as_json([said]))
+    assert stored == [said | {"text": "It is [redacted].", "reply": '{"key": "[redacted]"}'}]
 
 
 def everything_stored(desk):

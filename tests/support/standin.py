@@ -52,10 +52,12 @@ def as_marked(request):
 class StandIn(ThreadingHTTPServer):
     request_queue_size = 512
 
-    def __init__(self, script=as_marked):
+    def __init__(self, script=as_marked, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script, self.requests = script, []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        if tls:
+            self.socket, self.url = tls.wrap_socket(self.socket, server_side=True), self.url.replace("http", "https")
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *_):

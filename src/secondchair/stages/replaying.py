@@ -14,7 +14,7 @@ from secondchair.stages.feed import Feed
 from secondchair.stages.listener import Listener
 from secondchair.stages.request import Request
 from secondchair.stages.running import Runner
-from secondchair.stages.spending import forecast, refuse_unpriced
+from secondchair.stages.spending import forecast, refuse_if_unkeepable
 from secondchair.stages.workers import Workforce
 from secondchair.stages.workspace import Workspace
 from secondchair.warehouse import health, replays, runs
@@ -53,9 +53,8 @@ def only_backtest(workspace: Workspace, listener: Listener) -> Iterator[None]:
 def replay(workspace: Workspace, checked: Checked, request: Request, listener: Listener, url: str | None) -> None:
     version, blueprint = checked.version, checked.assignment.blueprint
     if cap := request.budget or request.budget_tokens:
-        if request.budget:
-            refuse_unpriced(blueprint)
-        checked = replace(checked, assignment=replace(checked.assignment, budget=Budget(cap, not request.budget)))
+        refuse_if_unkeepable(blueprint, budget := Budget(cap, in_tokens=not request.budget))
+        checked = replace(checked, assignment=replace(checked.assignment, budget=budget))
     with workspace.transaction() as db:
         feed = Feed(workspace, db, version, request)
         run_id = runs.start(db, version, feed.planned, url)

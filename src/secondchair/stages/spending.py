@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from secondchair.agents.worker import Budget
 from secondchair.blueprint import Blueprint
 from secondchair.blueprint.briefing import system_message
-from secondchair.config.teams import ChatTeam, PythonTeam
+from secondchair.config.teams import ChatTeam, HttpTeam, PythonTeam
 from secondchair.errors import ConfigError
 from secondchair.prices import price_of
 from secondchair.records import Ticket
@@ -15,8 +16,12 @@ CHARACTERS_A_TOKEN = 4
 REPLY_TOKENS = 150
 
 
-def refuse_unpriced(blueprint: Blueprint) -> None:
-    for name, model in blueprint.models.items() if isinstance(blueprint.team, ChatTeam) else ():
+def refuse_if_unkeepable(blueprint: Blueprint, budget: Budget) -> None:
+    if isinstance(blueprint.team, HttpTeam):
+        raise ConfigError("What a service spends cannot be seen, so a budget cannot be kept. Use --limit N.")
+    for name, model in (
+        blueprint.models.items() if isinstance(blueprint.team, ChatTeam) and not budget.in_tokens else ()
+    ):
         if price_of(model.model, [model]) is None:
             raise ConfigError(
                 f'No price is known for "{model.model}", so a budget in dollars cannot be kept. Use --budget-tokens N, '
