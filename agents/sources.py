@@ -9,7 +9,7 @@ from pathlib import Path
 from secondchair.agents.wall.access import is_library
 from secondchair.agents.wall.files import Places
 from secondchair.blueprint import Blueprint
-from secondchair.blueprint.recipe import KEYS_AND_CACHES, file_hash
+from secondchair.blueprint.recipe import file_hash, is_private
 from secondchair.config.teams import PythonTeam
 
 SYSTEM = Places(
@@ -54,8 +54,7 @@ class Sources:
         return {path: file_hash(self._folder / path) for path in touched}
 
     def _name(self, path: Path) -> str | None:
-        is_secret = path.suffix != ".py" and any(fnmatch(path.name, pattern) for pattern in KEYS_AND_CACHES)
-        if is_secret or str(path) in self._scratch or not path.is_file():
+        if is_private(path) or str(path) in self._scratch or not path.is_file():
             return None
         name = self._in_installed_package(path)
         if name is None and not is_library(str(path)):

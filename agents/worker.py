@@ -17,6 +17,7 @@ import time
 import warnings
 from collections.abc import Coroutine, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -36,6 +37,7 @@ ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
+SLOW_TO_LOAD = {"precedent": "secondchair.agents.precedent_team", "http": "secondchair.agents.posting"}
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,14 @@ def become_worker(parent: int, scratch: str) -> None:
         os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
+
+
+def warm_up(kind: str) -> Returns:
+    """Loads what a team of this kind is likely to need. None of the user's code runs."""
+    gc.disable()
+    import_module("secondchair.agents.host")
+    import_module(SLOW_TO_LOAD.get(kind, "secondchair.agents.internals.direct"))
+    return Returns()
 
 
 def start(assignment: Assignment) -> Returns:

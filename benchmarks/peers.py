@@ -1,7 +1,4 @@
-"""The same AutoGen team and tickets through another harness: `peers.py NAME CONCURRENCY`, in a benchmark project.
-
-Each gets one shared model client and a new team for every ticket, as AutoGen's and the harness's docs advise.
-"""
+"""The same team and tickets through another harness: `peers.py NAME CONCURRENCY`, in a benchmark project."""
 
 import asyncio
 import csv
@@ -9,27 +6,9 @@ import json
 import sys
 from pathlib import Path
 
-from autogen_agentchat.agents import AssistantAgent
-from autogen_agentchat.teams import RoundRobinGroupChat
-from autogen_ext.models.openai import OpenAIChatCompletionClient
+from team import build
 
-TEAM = json.loads(Path("team.json").read_text())
 TICKETS = list(csv.DictReader(Path("tickets.csv").read_text().splitlines()))
-INFO = {
-    "vision": False,
-    "function_calling": True,
-    "json_output": False,
-    "structured_output": False,
-    "family": "unknown",
-}
-CLIENT = OpenAIChatCompletionClient(
-    model="stand-in", base_url=TEAM["url"], api_key="none", model_info=INFO, temperature=0
-)
-
-
-def build():
-    agents = [AssistantAgent(name, CLIENT, system_message=prompt) for name, prompt in TEAM["prompts"].items()]
-    return RoundRobinGroupChat(agents, max_turns=len(agents))
 
 
 async def decide(text):

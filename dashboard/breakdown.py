@@ -67,7 +67,7 @@ def _segments(view: View) -> None:
 
 def _baselines(view: View) -> None:
     rows: list[tuple[str, ...]] = []
-    for readiness in (view.readiness, *view.project.baselines(view.team)):
+    for readiness in (view.readiness, *view.project.overview.baselines(view.team)):
         rates = (readiness.consistency, readiness.unknown_rate, readiness.coverage)
         rows.append((literal(readiness.team) if rows else f"**{literal(readiness.team)}**", *map(percent, rates)))
     if commonest := view.readiness.commonest:

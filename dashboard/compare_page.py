@@ -10,7 +10,7 @@ from secondchair.text import literal, percent
 def compare_page(view: View) -> None:
     known = {
         entry.version: f"{entry.team}, {entry.first_run_at:%d %b %H:%M} ({entry.version[:8]})"
-        for entry in view.project.versions()
+        for entry in view.project.overview.versions()
     }
     title = st.container()
     if len(known) < 2:
@@ -22,7 +22,7 @@ def compare_page(view: View) -> None:
             st.selectbox(label, known, len(known) + offset, known.__getitem__, key=label.lower(), bind="query-params")
             for label, offset in (("Old", -2), ("New", -1))
         )
-    found = view.project.compare(old, new)
+    found = view.remembered(f"{old} against {new}", lambda: view.project.compare(old, new))
     title.title(found.headline, anchor=False)
     if found.caution:
         st.warning(found.caution, icon=":material/warning:")
@@ -51,6 +51,6 @@ def compare_page(view: View) -> None:
         fixed = which == "Fixed"
         listing(
             view.project.insight(new),
-            lambda page: view.project.changed(old, new, fixed=fixed, page=page),
+            lambda page: view.project.overview.changed(old, new, fixed=fixed, page=page),
             f"{old} {new} {which}",
         )

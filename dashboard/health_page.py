@@ -23,7 +23,7 @@ FAILURES_SHOWN = 10
 
 def health_page(view: View) -> None:
     st.title("Team health", anchor=False)
-    health, standing = view.insight.health(), view.insight.standing()
+    health, standing = view.remembered("health", view.insight.health), view.insight.standing()
     if not health.overall.tickets:
         view.is_empty()
         return

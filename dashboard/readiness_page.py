@@ -135,7 +135,7 @@ def _slices(view: View) -> Slice | None:
 
 
 def _history(view: View) -> None:
-    readiness, trend = view.readiness, view.insight.trend()
+    readiness, trend = view.readiness, view.remembered("trend", view.insight.trend)
     times, matrix = st.columns([6, 5]) if charts.is_small(readiness.tallies) else (st.container(), st.container())
     about = f"By {trend.period}. The dashed lines are the policy's limits." if trend.counts else None
     with times.card("Over time", caption=about):

@@ -56,7 +56,7 @@ def _permit(view: View, permit: Permit, name: str) -> None:
             for grant in permit.slices
         )
         table(["Slice", "Share", "Amount cap", "Agrees at least", "Approved by", "Lapses"], rows)
-        paths = {name_of(grant): path for grant, path in view.project.audit_paths(permit) if len(path) > 1}
+        paths = {name_of(grant): path for grant, path in view.project.overview.audit_paths(permit) if len(path) > 1}
         if paths:
             st.caption("The audit: each disagreement pushes a slice's line up. At the dashed line it is revoked.")
             st.altair_chart(charts.audit(paths))
@@ -112,7 +112,7 @@ def _done(message: str) -> None:
 
 @st.fragment(run_every=REFRESH_SECONDS)
 def _runs(project: Project) -> None:
-    if not (runs := project.runs()):
+    if not (runs := project.overview.runs()):
         st.caption("No backtest has run yet.")
         return
     if runs[0].running:

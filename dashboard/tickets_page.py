@@ -17,8 +17,8 @@ def tickets_page(view: View) -> None:
         outcome = _choose("Outcome", "outcome", [o.value for o in Outcome if o is not Outcome.PENDING])
         selection = replace(
             selection,
-            decision=_choose("The team chose", "decision", view.project.decisions()),
-            human=_choose("People chose", "human", view.project.decisions()),
+            decision=_choose("The team chose", "decision", view.project.overview.decisions()),
+            human=_choose("People chose", "human", view.project.overview.decisions()),
             outcome=Outcome(outcome) if outcome else None,
             reason=_choose("Why undecided", "reason", [reason.value for reason in (*Reason, *Failure)]),
         )
@@ -31,7 +31,7 @@ def tickets_page(view: View) -> None:
 
 def filters(view: View) -> Selection:
     search = st.text_input("Search", key="search", bind="query-params", placeholder="Words, or an id", max_chars=200)
-    return Selection(search=search, segment=_choose("Segment", "segment", view.project.segments()))
+    return Selection(search=search, segment=_choose("Segment", "segment", view.project.overview.segments()))
 
 
 def _choose(label: str, key: str, options: list[str]) -> str | None:

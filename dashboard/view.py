@@ -1,8 +1,9 @@
 """What a page is given, and the small pieces that pages are made of."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TypeVar, cast
 from urllib.parse import quote, urlencode
 
 import streamlit as st
@@ -13,6 +14,13 @@ from secondchair.readiness.result import Readiness, Slice
 from secondchair.stages.insight import Insight
 from secondchair.text import count
 
+T = TypeVar("T")
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _remember(key: tuple[str, ...], _work_out: Callable[[], object]) -> object:
+    return _work_out()
+
 
 @dataclass(frozen=True)
 class View:
@@ -22,11 +30,15 @@ class View:
 
     @cached_property
     def readiness(self) -> Readiness:
-        return self.project.readiness(self.team)
+        return self.remembered("readiness", partial(self.project.readiness, self.team))
 
     @cached_property
     def insight(self) -> Insight:
         return self.project.insight(team=self.team)
+
+    def remembered(self, name: str, work_out: Callable[[], T]) -> T:
+        """Every click runs its page again. A figure is worked out anew only if something behind it has changed."""
+        return cast(T, _remember((name, self.team, self.insight.version, self.project.overview.stamp()), work_out))
 
     def link(self, label: object, **filters: str | None) -> str:
         """Markdown that opens the tickets behind a number. `label` must already be safe."""

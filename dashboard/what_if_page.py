@@ -15,7 +15,9 @@ def what_if_page(view: View) -> None:
         return
     policy, (left, right) = view.readiness.policy, st.columns([5, 6], gap="medium")
     with left:
-        points = view.insight.what_if(view.readiness, view.pick_slice("All slices that may be automated, together"))
+        part = view.pick_slice("All slices that may be automated, together")
+        about = f"cut-offs of {part and (part.segment, part.decision)}"
+        points = view.remembered(about, lambda: view.insight.what_if(view.readiness, part))
         best = safest(points)
         _advice(best, policy.min_confidence)
         value = st.select_slider("Try a cut-off", GRID, best.value if best else 0.0)

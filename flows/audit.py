@@ -1,5 +1,6 @@
 """The audit flow, and the scheduled run that leads up to it."""
 
+from collections.abc import Callable
 from functools import partial
 
 from prefect import flow
@@ -7,9 +8,7 @@ from prefect import flow
 from secondchair.config.operations import DEFAULT_WEBHOOK
 from secondchair.flows.backtest import backtest
 from secondchair.flows.stage import Caller, StageFailed
-from secondchair.readiness.result import Readiness
 from secondchair.stages import auditing
-from secondchair.stages.importing import import_tickets
 from secondchair.stages.notifying import deliver, post, tell_verdict
 from secondchair.stages.scoring import has_run_as
 from secondchair.stages.workspace import Workspace
@@ -41,19 +40,10 @@ def scheduled(config: str, webhook_env: str = DEFAULT_WEBHOOK) -> None:
 def _backtest_and_audit(caller: Caller, teams: list[str]) -> None:
     """What has been imported is audited even if the rest fails: a revocation must not wait for a model."""
     workspace, failure = caller.workspace, None
-
-    def announce(readiness: Readiness) -> None:
-        with workspace.transaction() as db:
-            tell_verdict(db, readiness)
-
-    for team in teams or [""]:
+    backtests: list[Callable[[], None]] = [partial(_backtest, caller, team) for team in teams]
+    for step in backtests or [caller.import_once]:
         try:
-            if team:
-                with caller.present():
-                    backtest(str(workspace.config_path), team)
-                caller.stage("announce", "Comparing verdicts", partial(announce, caller.result))
-            else:
-                caller.listener.imported(caller.stage("import", "Importing", lambda: import_tickets(workspace)))
+            step()
         except StageFailed as error:
             failure = error
     caller.result = caller.stage("audit", "Auditing", lambda: auditing.audit(workspace))
@@ -62,6 +52,16 @@ def _backtest_and_audit(caller: Caller, teams: list[str]) -> None:
         caller.listener.note(f"{problem} Its messages are kept for the next run.")
     if failure:
         raise failure
+
+
+def _backtest(caller: Caller, team: str) -> None:
+    def announce() -> None:
+        with caller.workspace.transaction() as db:
+            tell_verdict(db, caller.result)
+
+    with caller.present():
+        backtest(str(caller.workspace.config_path), team)
+    caller.stage("announce", "Comparing verdicts", announce)
 
 
 def _scheduled_teams(workspace: Workspace) -> list[str]:

@@ -11,7 +11,6 @@ from secondchair.flows.stage import Caller
 from secondchair.readiness.markdown import as_markdown
 from secondchair.readiness.result import Readiness
 from secondchair.stages.checking import Checked, check
-from secondchair.stages.importing import import_tickets
 from secondchair.stages.replaying import only_backtest, replay
 from secondchair.stages.request import Request
 from secondchair.stages.scoring import readiness_of
@@ -32,9 +31,8 @@ def backtest(config: str, team: str, request: Request | None = None) -> str:
 
 
 def import_and_check(caller: Caller, team: str) -> Checked:
-    workspace, listener = caller.workspace, caller.listener
-    listener.imported(caller.stage("import", "Importing tickets", lambda: import_tickets(workspace)))
-    return caller.stage("check", "Checking the team", lambda: check(workspace, team, listener.note))
+    caller.import_once()
+    return caller.stage("check", "Checking the team", lambda: check(caller.workspace, team, caller.listener.note))
 
 
 def _page() -> str | None:

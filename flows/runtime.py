@@ -5,7 +5,7 @@ import os
 import secrets
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -30,10 +30,13 @@ def has_own_server() -> bool:
 
 
 @contextmanager
-def prefect_server(state: Path, *, scheduling_port: int | None = None) -> Iterator[str]:
+def prefect_server(
+    state: Path, *, scheduling_port: int | None = None, meanwhile: Callable[[], object] = bool
+) -> Iterator[str]:
     """The server that PREFECT_API_URL names, or else one of our own. Yields a sentence about it.
 
     Ours is a temporary one, or with `scheduling_port` (0 for any) a full one, with the scheduler and the UI.
+    `meanwhile` is called while it starts.
     """
     if has_own_server():
         host = urlsplit(os.environ["PREFECT_API_URL"]).netloc.rpartition("@")[2]
@@ -73,6 +76,7 @@ def prefect_server(state: Path, *, scheduling_port: int | None = None) -> Iterat
         assert server.stdout is not None
         if not (port := server.stdout.readline().decode().strip()):
             raise SecondchairError(f"Prefect's server did not start. Is its port in use? {log} says why.")
+        meanwhile()
         settings = {"api.url": f"http://127.0.0.1:{port}/api", "api.auth_string": password, "api.key": None}
         with _client(settings, f"Prefect's server did not start. {log} says why."):
             starting.release()

@@ -10,6 +10,7 @@ from prefect import task
 from prefect.cache_policies import NO_CACHE
 
 from secondchair.errors import SecondchairError
+from secondchair.stages.importing import import_tickets
 from secondchair.stages.listener import Listener, Logger
 from secondchair.stages.workspace import Workspace
 
@@ -27,6 +28,7 @@ class Caller:
     workspace: Workspace
     listener: Listener = field(default_factory=Listener)
     unattended: bool = False
+    has_imported: bool = False
     failure: Exception | None = None
     result: Any = None
 
@@ -52,6 +54,12 @@ class Caller:
             yield
         finally:
             _CALLER.reset(entry)
+
+    def import_once(self) -> None:
+        """However many teams a run has, they are judged on the same tickets."""
+        if not self.has_imported:
+            self.listener.imported(self.stage("import", "Importing tickets", lambda: import_tickets(self.workspace)))
+            self.has_imported = True
 
     def stage(self, name: str, label: str, work: Callable[[], T]) -> T:
         """The result is handed over beside Prefect, which would otherwise walk through every ticket in it."""

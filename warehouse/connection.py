@@ -40,6 +40,12 @@ class Warehouse:
             yield db
             db.commit()
 
+    def stamp(self) -> list[tuple[int, int]]:
+        """The same until something is written."""
+        with self._held():
+            files = [path.stat() for path in (self.path, Path(f"{self.path}.wal")) if path.exists()]
+        return [(file.st_mtime_ns, file.st_size) for file in files]
+
     def rewrite(self) -> None:
         """Copies it to a new file, since DuckDB leaves deleted data in the old one's free blocks."""
         copy = self.path.with_suffix(".copy")

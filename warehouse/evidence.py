@@ -13,6 +13,8 @@ from secondchair.warehouse import exposure
 from secondchair.warehouse.connection import Connection, one
 from secondchair.warehouse.versions import Version
 
+RECENCY = "row_number() OVER (PARTITION BY segment ORDER BY dated DESC, draw DESC)"
+
 
 class Scored:
     """A version's plan, worked out once and then summed."""
@@ -31,8 +33,7 @@ class Scored:
         )
         db.execute(f"""
             CREATE OR REPLACE TEMP TABLE newest AS
-            SELECT segment, draw, fresh, outcome FROM scored WHERE dated IS NOT NULL
-            QUALIFY row_number() OVER (PARTITION BY segment ORDER BY dated DESC, draw DESC) <= {NEWEST}
+            SELECT segment, draw, fresh, outcome FROM scored WHERE dated IS NOT NULL QUALIFY {RECENCY} <= {NEWEST}
         """)
 
     def evidence(self, *, only_fresh: bool = False) -> Evidence:

@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from secondchair.readiness.drift import NEWEST
-from secondchair.readiness.stopping import Candidate
+from secondchair.readiness.stopping import Backlog, Keys
 from secondchair.records import Precedent, Replay, Ticket
 from secondchair.warehouse.connection import Connection, now, one
+from secondchair.warehouse.evidence import RECENCY
 from secondchair.warehouse.versions import Version
 
 TRACE_COLUMNS = [field.name for field in fields(Replay) if field.name != "proposal"]
@@ -70,29 +73,36 @@ def tickets(db: Connection, keys: Sequence[int]) -> dict[int, Ticket]:
     return {key: _ticket(*seen) for key, *seen in rows}
 
 
-def answers(db: Connection, version: Version) -> dict[str, list[str]]:
-    """For the tickets that were last asked for: what other versions, or attempts that failed, paid for."""
+def answers(db: Connection, version: Version, ticket_ids: Sequence[str]) -> dict[str, list[str]]:
+    """What other versions, or attempts that failed, paid for."""
+    import pyarrow as pa
+
+    db.register("asked", pa.table({"ticket_id": pa.array(ticket_ids, pa.string())}))
     query = """
-        SELECT ticket_id, list(answers::VARCHAR ORDER BY stored_at) FROM replays
-        WHERE (version <> ? OR failed) AND repeat <= 0 AND prompt_tokens > 0
-            AND ticket_id IN (SELECT ticket_id FROM tickets SEMI JOIN wanted USING (ticket_key))
-        GROUP BY 1
+        SELECT ticket_id, list(answers::VARCHAR ORDER BY stored_at) FROM replays SEMI JOIN asked USING (ticket_id)
+        WHERE (version <> ? OR failed) AND repeat <= 0 AND prompt_tokens > 0 GROUP BY 1
     """
     return dict(db.execute(query, [version.id]).fetchall())
 
 
-def candidates(db: Connection, version: Version) -> list[Candidate[Wanted]]:
-    """All that is pending, in the planned order."""
-    rows = db.execute(
+def backlogs(db: Connection, version: Version) -> tuple[dict[str, Backlog], Keys]:
+    """All that is pending, in the planned order: the first batch by segment, and the later ones."""
+    db.execute(
         f"""
-        SELECT ticket_key, segment, batch > 0, dated IS NOT NULL AND recency <= {NEWEST} FROM (
-            SELECT *, row_number() OVER (PARTITION BY segment ORDER BY dated DESC, draw DESC) AS recency
-            FROM plan WHERE version = ?
-        ) WHERE outcome = 'pending' ORDER BY batch, draw
+        CREATE OR REPLACE TEMP TABLE waiting AS
+        SELECT ticket_key, segment, batch, draw, dated IS NOT NULL AND {RECENCY} <= {NEWEST} AS is_newest
+        FROM plan WHERE version = ? QUALIFY outcome = 'pending'
         """,
         [version.id],
-    ).fetchall()
-    return [Candidate(Wanted(key, 0), *rest) for key, *rest in rows]
+    )
+    first = db.execute("SELECT ticket_key, is_newest FROM waiting WHERE batch = 0 ORDER BY segment, draw").fetchnumpy()
+    sizes = db.execute("SELECT segment, count() FROM waiting WHERE batch = 0 GROUP BY 1 ORDER BY 1").fetchall()
+    found, start = {}, 0
+    for segment, size in sizes:
+        found[segment] = Backlog(*(np.asarray(column[start : start + size]) for column in first.values()))
+        start += size
+    later = db.execute("SELECT ticket_key FROM waiting WHERE batch > 0 ORDER BY batch, draw").fetchnumpy()
+    return found, np.asarray(later["ticket_key"])
 
 
 def sample(db: Connection, number: int, but: Sequence[str] = ()) -> list[Precedent]:

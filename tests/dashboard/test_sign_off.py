@@ -31,7 +31,7 @@ def test_open_drill_review_compare_approve_and_revoke_while_a_backtest_writes(de
     model.script = lambda request: (hurry.wait(0.3) and None) or as_marked(request)
     command = [*COMMAND, "backtest", "--team", "slow"]
     with running(command, cwd=desk.folder, stdout=subprocess.DEVNULL) as backtest, dashboard(desk, browser) as page:
-        until(lambda: project.runs()[0].running and project.runs()[0].done)
+        until(lambda: project.overview.runs()[0].running and project.overview.runs()[0].done)
         with page.expect_popup() as opened:
             page.get_by_role("link", name="402", exact=True).click()
         expect(opened.value.get_by_text("402 tickets, largest amounts first")).to_be_visible()

@@ -35,7 +35,7 @@ def essentials(desk):
 
 def stored(desk):
     project = desk.project
-    return sum(run.done for run in project.runs(100))
+    return sum(run.done for run in project.overview.runs(100))
 
 
 def test_killed_at_40_of_100_and_again_then_resumed_nothing_is_stored_or_sent_twice(desk, model):

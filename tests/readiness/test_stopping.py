@@ -9,13 +9,12 @@ import pytest
 
 from secondchair.config.policy import Policy
 from secondchair.readiness.evidence import Attempt, Evidence, Tally
-from secondchair.readiness.stopping import Candidate, Rounds
+from secondchair.readiness.stopping import Backlog, Rounds
 from secondchair.readiness.verdict import Rules, judge
 from secondchair.records import Outcome
 
 TICKETS, IN_FLIGHT, DECISIONS = 6000, 128, ("approve", "deny")
 RULES = Rules(policy=Policy(), attempt=Attempt(number=1, slices=3), automatable=frozenset(DECISIONS))
-PENDING = [Candidate(number, "all", False, False) for number in range(TICKETS)]
 
 
 def judged(numbers, right):
@@ -47,8 +46,9 @@ def finish_order(numbers, right, rng):
 
 def run(rate, rng):
     right, done = (rng.random(TICKETS) < rate).tolist(), []
-    rounds, verdicts = Rounds(PENDING, RULES.policy, IN_FLIGHT), [judged([], right)]
-    while released := rounds.next(verdicts[-1]):
+    pending = Backlog(np.arange(TICKETS), np.zeros(TICKETS, bool))
+    rounds, verdicts = Rounds({"all": pending}, np.arange(0), RULES.policy, IN_FLIGHT), [judged([], right)]
+    while released := rounds.next(verdicts[-1]).tolist():
         done += finish_order(released, right, rng)
         verdicts.append(judged(done, right))
     return verdicts, len(done)

@@ -96,8 +96,9 @@ def test_a_team_that_asks_the_same_thing_twice_gets_each_of_its_samples_back_fro
     """
     samples = itertools.cycle(["approve", "deny"])
     model.script = lambda request: next(samples)
-    assert own(desk, code).export(rows(1)).project.backtest().unknown == 1
-    assert (own(desk, code, 'revision = "2"').project.backtest().unknown, len(model.requests)) == (1, 2)
+    for revision in "12":
+        readiness = own(desk, code, f'revision = "{revision}"').export(rows(1)).project.backtest()
+        assert (readiness.unknown_reasons, len(model.requests)) == ({"abstained": 1}, 2)
 
 
 def test_a_budget_and_a_rate_limit_hold_for_a_team_that_runs_its_own_event_loops(desk, model):

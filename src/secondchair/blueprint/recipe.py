@@ -6,6 +6,7 @@ Settings at their defaults are left out, so that a new setting changes no existi
 import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,6 @@ from secondchair.text import digest
 PRECEDENT_METHOD = 1
 """Raised whenever the precedent team would decide differently, which makes it a new version."""
 KEYS_AND_CACHES = (".env*", "*.env", "*.pem", "*.key", "*.crt", "*.pyc", "*secret*", "*credential*", "secondchair.toml")
-"""Files that are never part of a team."""
 Recipe = dict[str, Any]
 
 
@@ -44,6 +44,11 @@ def changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
     """What differs between two recipes. A prompt is named only if nothing that it is made from is."""
     differing = [key for key in dict.fromkeys([*new, *old]) if old.get(key) != new.get(key)]
     return [key for key in differing if not key.startswith("the prompt of")] or differing
+
+
+def is_private(path: Path) -> bool:
+    """Such a file is never part of a team."""
+    return path.suffix != ".py" and any(fnmatch(path.name, pattern) for pattern in KEYS_AND_CACHES)
 
 
 def file_hash(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Lists the commands, and turns failures into a message and an exit code."""
 
+import gc
 import sys
 
 import typer
@@ -36,6 +37,7 @@ app.command("version")(results.version)
 
 
 def main() -> None:
+    gc.set_threshold(50_000, 20, 20)  # or the collector keeps rescanning the libraries as they load
     try:
         app(prog_name="secondchair")
     except (SecondchairError, OSError) as error:
@@ -43,3 +45,5 @@ def main() -> None:
 
         warn(f"Error: {error}")
         sys.exit(getattr(error, "exit_code", 1))
+    finally:
+        gc.freeze()  # and again, for half a second, on the way out

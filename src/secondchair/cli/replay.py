@@ -92,11 +92,13 @@ def try_tickets(
     say("Nothing was stored. Run `secondchair backtest` for evidence.")
 
 
-def forget(ticket_id: str, config: ConfigPath = DEFAULT_CONFIG) -> None:
-    """Remove a ticket's text from the warehouse, transcripts, cache and route log, for good."""
+def forget(
+    ticket_ids: Annotated[list[str], typer.Argument(metavar="TICKET_ID...")], config: ConfigPath = DEFAULT_CONFIG
+) -> None:
+    """Remove tickets' text from the warehouse, transcripts, cache and route log, for good."""
     from secondchair.cli.terminal import say
 
-    was_precedent = open_project(config).forget(ticket_id)
-    say(f"The text of {ticket_id} is gone, and no import will bring it back. Its outcomes still count.")
+    was_precedent = open_project(config).forget(*ticket_ids)
+    say(f"The text of {', '.join(ticket_ids)} is gone, and no import will bring it back. The outcomes still count.")
     if was_precedent:
-        say("A precedent team had learned from it, so that team is now a new version.")
+        say("A precedent team had learned from that text, so it is now a new version.")

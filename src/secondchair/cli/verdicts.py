@@ -1,15 +1,18 @@
 """Readiness in the terminal."""
 
+from itertools import groupby, islice
+
 from rich.table import Table
 
 from secondchair.cli.terminal import out, plain, say, say_json
 from secondchair.readiness.comparison import Comparison
 from secondchair.readiness.criteria import Verdict
-from secondchair.readiness.result import Readiness
+from secondchair.readiness.result import Readiness, Slice
 from secondchair.robustness.score import Robustness
-from secondchair.text import percent
+from secondchair.text import count, percent
 
 FAILURES_SHOWN = 3
+SLICES_OF_A_VERDICT = 40
 STYLES = {Verdict.GO: "green", Verdict.NO_GO: "red", Verdict.NEED_MORE_DATA: "yellow"}
 
 
@@ -25,10 +28,14 @@ def show_readiness(readiness: Readiness, *, as_json: bool = False) -> None:
     elif readiness.verdict is not Verdict.GO:
         for reason in readiness.reasons:
             say(f"  - {reason}")
-    if readiness.slices:
+    by_verdict = groupby(readiness.slices, lambda part: part.verdict)  # each has its largest first
+    shown = [part for _, parts in by_verdict for part in islice(parts, SLICES_OF_A_VERDICT)]
+    if shown:
         say()
-        out.print(_table(readiness))
-    for held in (s for s in readiness.slices if s.verdict is not Verdict.GO):
+        out.print(_table(shown))
+    if rest := len(readiness.slices) - len(shown):
+        say(f"... and {count(rest, 'smaller slice')}; --json lists them all.")
+    for held in (s for s in shown if s.verdict is not Verdict.GO):
         say(f"\n{held.name}: {held.verdict}", STYLES[held.verdict])
         for reason in held.reasons:
             say(f"  - {reason}")
@@ -65,13 +72,13 @@ def show_comparison(found: Comparison, *, as_json: bool) -> None:
     out.print(table)
 
 
-def _table(readiness: Readiness) -> Table:
+def _table(slices: list[Slice]) -> Table:
     table = Table(box=None, pad_edge=False)
     table.add_column("Slice", overflow="fold")
     table.add_column("Verdict", no_wrap=True)
     for heading in ("Answered", "Consistency", "At least", "UNKNOWN"):
         table.add_column(heading, justify="right", no_wrap=True)
-    for s in readiness.slices:
+    for s in slices:
         rates = map(percent, (s.consistency, s.lower_bound, s.unknown_rate))
         table.add_row(plain(s.name), plain(s.verdict, STYLES[s.verdict]), f"{s.answered:,}", *rates)
     return table

@@ -11,6 +11,8 @@ from secondchair.intake.workbook import workbook_grids
 
 RECORDS = {".json": json_records, ".jsonl": line_records, ".ndjson": line_records, ".parquet": parquet_records}
 WORKBOOKS = (".xlsx", ".xlsm")
+QUERY, FRAME = "the query", "the DataFrame"
+"""What messages call the sources that are not files."""
 
 
 def read_table(path: Path, name: str, wanted: Mapping[str, str], sheet: str | None = None) -> Table:
@@ -24,7 +26,7 @@ def read_table(path: Path, name: str, wanted: Mapping[str, str], sheet: str | No
 
 
 def has_typed_cells(name: str) -> bool:
-    return _suffix(name) in (*RECORDS, *WORKBOOKS) or name.startswith("the ")
+    return _suffix(name) in (*RECORDS, *WORKBOOKS) or name in (QUERY, FRAME)
 
 
 def _suffix(name: str) -> str:

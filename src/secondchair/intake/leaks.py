@@ -16,7 +16,9 @@ RARE = 4
 MIN_MATCH = 0.97
 MIN_MISSES_BY_CHANCE = 6
 MAX_SHARE_OF_CHANCE = 0.25
-LABELLED = re.compile(r"([^\W\d_]+(?: [^\W\d_]+)?)\**(?::\**[ \t]|：| [=–-] | as )[ \t]*([^\W\d][^\n.,;:!?|\]]{0,59})")
+LABELLED = re.compile(
+    r"(?<![^\W\d_])([^\W\d_]++(?: [^\W\d_]++)?)\**(?::\**[ \t]|：| [=–-] | as )[ \t]*([^\W\d][^\n.,;:!?|\]]{0,59})"
+)
 OUTCOME_WORDS = re.compile(
     r"resolution|outcome|decision|verdict|disposition|result|status|resolved|closed|marked|action"
 )

@@ -8,12 +8,12 @@ import sqlalchemy as sa
 
 from secondchair.config.tickets import QuerySettings, TicketSettings
 from secondchair.errors import ConfigError, SecondchairError, suggest
+from secondchair.intake.formats import QUERY
 from secondchair.intake.structured import table_of
 from secondchair.intake.table import CHUNK_ROWS, Table
 from secondchair.redaction import Redactor
 from secondchair.text import fold, shorten
 
-NAME = "the query"
 READ_ONLY = {
     "postgresql": "SET TRANSACTION READ ONLY",
     "sqlite": "PRAGMA query_only = ON",
@@ -72,7 +72,7 @@ def _read(
                 latest = value if latest is None else max(latest, value)
             yield number, dict(row)
 
-    table = table_of(records(), NAME, settings.columns)
+    table = table_of(records(), QUERY, settings.columns)
     return table, since if latest is None else [
         type(latest).__name__,
         latest if isinstance(latest, int) else str(latest),

@@ -1,10 +1,10 @@
 """What a verdict is made from: the outcomes that may be counted, summed."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Self
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,6 +58,21 @@ class Attempt:
     number: int
     slices: int
     """Segments times decisions that may be automated, plus one for the whole queue."""
+
+
+class _InSegment(Protocol):
+    @property
+    def segment(self) -> str: ...
+
+
+T = TypeVar("T", bound=_InSegment)
+
+
+def by_segment(parts: Iterable[T]) -> defaultdict[str, list[T]]:
+    found = defaultdict(list)
+    for part in parts:
+        found[part.segment].append(part)
+    return found
 
 
 def rate(part: int, whole: int) -> float | None:

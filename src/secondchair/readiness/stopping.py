@@ -1,17 +1,17 @@
 """For --until-decided: which tickets are still worth paying for."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from math import sqrt
-from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from secondchair.config.policy import Policy
 from secondchair.readiness import criteria, evalue
 from secondchair.readiness.criteria import Verdict
-from secondchair.readiness.evidence import Counts
+from secondchair.readiness.evidence import Counts, Tally, by_segment
 from secondchair.readiness.result import Judgement, Slice
-
-T = TypeVar("T")
 
 FIRST_ROUND = 150
 GROWTH = 0.2
@@ -19,52 +19,56 @@ DOUBT = 2.5
 """How many standard errors a slice's rate may yet move by."""
 
 
-class Candidate(NamedTuple, Generic[T]):
-    ticket: T
-    segment: str
-    is_later: bool
-    """It came in an import after the version first ran."""
-    is_newest: bool
+Keys = NDArray[np.uint64]
 
 
-class Rounds(Generic[T]):
+@dataclass
+class Backlog:
+    """One segment's pending tickets from the first batch, in the planned order."""
+
+    keys: Keys
+    is_newest: NDArray[np.bool_]
+
+    def take_first(self, number: int) -> Keys:
+        taken, self.keys, self.is_newest = self.keys[:number], self.keys[number:], self.is_newest[number:]
+        return taken
+
+    def take_newest(self) -> Keys:
+        taken, others = self.keys[self.is_newest], ~self.is_newest
+        self.keys, self.is_newest = self.keys[others], self.is_newest[others]
+        return taken
+
+
+class Rounds:
     """Releases tickets in the planned order, a round at a time. A round ends before the next look, so no
     verdict can favour quick answers."""
 
-    def __init__(self, pending: Iterable[Candidate[T]], policy: Policy, concurrency: int) -> None:
-        self._policy, self._least = policy, 2 * concurrency
-        self._owed: list[T] = []
-        self._left: dict[str, deque[Candidate[T]]] = defaultdict(deque)
-        for candidate in pending:
-            if candidate.is_later:  # never skipped: it is where a decline would show
-                self._owed.append(candidate.ticket)
-            else:
-                self._left[candidate.segment].append(candidate)
+    def __init__(self, backlogs: Mapping[str, Backlog], later: Keys, policy: Policy, concurrency: int) -> None:
+        """`later` came in after the version first ran. They are never skipped: it is where a decline would show."""
+        self._left, self._owed, self._policy, self._least = backlogs, later, policy, 2 * concurrency
 
     @property
     def skipped(self) -> int:
-        return sum(map(len, self._left.values()))
+        return sum(len(left.keys) for left in self._left.values())
 
-    def next(self, judged: Judgement) -> list[T]:
+    def next(self, judged: Judgement) -> Keys:
         """Nothing, once every segment is decided."""
-        released, self._owed = self._owed, []
+        released, self._owed = [self._owed], self._owed[:0]
+        tallies, slices = by_segment(judged.tallies), by_segment(judged.slices)
         for segment, left in self._left.items():
-            counts = Counts.of(tally for tally in judged.tallies if tally.segment == segment)
-            slices = [part for part in judged.slices if part.segment == segment]
-            if counts.tickets < FIRST_ROUND or any(self._is_open(part, judged) for part in slices):
-                size = max(FIRST_ROUND, self._least // len(self._left), round(counts.tickets * GROWTH))
-                released += [left.popleft().ticket for _ in range(min(size, len(left)))]
-            elif any(_waiting_on(part) == ["Drift"] for part in slices):
-                released += [candidate.ticket for candidate in left if candidate.is_newest]
-                self._left[segment] = deque(candidate for candidate in left if not candidate.is_newest)
-        return released
+            replayed = Counts.of(tallies[segment]).tickets
+            if replayed < FIRST_ROUND or any(self._is_open(part, tallies[segment]) for part in slices[segment]):
+                size = max(FIRST_ROUND, self._least // len(self._left), round(replayed * GROWTH))
+                released.append(left.take_first(size))
+            elif any(_waiting_on(part) == ["Drift"] for part in slices[segment]):
+                released.append(left.take_newest())
+        return np.concatenate(released)
 
-    def _is_open(self, part: Slice, judged: Judgement) -> bool:
+    def _is_open(self, part: Slice, segment: Sequence[Tally]) -> bool:
         """Whether the tickets that are left could still settle it."""
         waiting = [name for name in _waiting_on(part) if name != "Drift"]
         if "Consistency" in waiting:
             return _could_settle(part, self._policy.min_consistency)
-        segment = [tally for tally in judged.tallies if tally.segment == part.segment]
         hopeless = criteria.span(segment, self._policy.min_days).verdict is not Verdict.GO or (
             "Catch rate" in waiting and all(tally.human == part.decision for tally in segment)
         )

@@ -1,13 +1,13 @@
 """Judges every slice, and the whole queue."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from secondchair.config.policy import Policy
 from secondchair.readiness import criteria, evalue
 from secondchair.readiness.criteria import GO, NO_GO, OPEN, Criterion, Verdict
-from secondchair.readiness.evidence import Attempt, Counts, Evidence, Tally
+from secondchair.readiness.evidence import Attempt, Counts, Evidence, Tally, by_segment
 from secondchair.readiness.result import Judgement, Segment, Slice
 from secondchair.records import Outcome
 from secondchair.text import count, percent
@@ -25,10 +25,7 @@ class Rules:
 
 
 def judge(evidence: Evidence, rules: Rules) -> Judgement:
-    segments: dict[str, list[Tally]] = defaultdict(list)
-    for tally in evidence.tallies:
-        segments[tally.segment].append(tally)
-    counts = Counts.of(evidence.tallies)
+    segments, counts = by_segment(evidence.tallies), Counts.of(evidence.tallies)
     slices = [
         _judge_slice(decision, tallies, counts, evidence, rules)
         for tallies in segments.values()

@@ -11,7 +11,7 @@ from secondchair.agents import worker
 from secondchair.agents.worker import Assignment, Job, Returns
 from secondchair.errors import SecondchairError
 from secondchair.records import Failure, Proposal, Replay
-from secondchair.stages.workers import LocalWorker, Worker
+from secondchair.stages.workers import Worker, hire_locally
 
 MAX_BACKLOG = 256
 WATCHDOG_GRACE_SECONDS = 2
@@ -21,7 +21,7 @@ BUILD_SECONDS = 600
 def dispatch(
     assignments: list[Assignment],
     jobs: Iterator[Job],
-    hire: Callable[[], Worker] = LocalWorker,
+    hire: Callable[[], Worker] = hire_locally,
     more_will_come: Callable[[], bool] = bool,
 ) -> Generator[Returns]:
     """Yields what has finished, often and possibly nothing. Closing it kills the workers.

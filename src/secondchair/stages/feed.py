@@ -28,13 +28,15 @@ class Feed:
         self._page: deque[Job] = deque()
         self._sent: dict[int, tuple[Wanted, str]] = {}
         self._numbers, self._done, self._paid = numbering(), 0, 0.0
-        self._rounds: Rounds[Wanted] | None = None
+        self._rounds: Rounds | None = None
         self._released: Iterator[Wanted] = iter(())
         if request.until_decided:
-            config, pending = workspace.config, replays.candidates(db, version)
-            self._rounds = Rounds(pending, config.policy, config.replay.concurrency)
-            self.planned = min(len(pending), request.limit or len(pending))
-            self.planned *= self._release(db)
+            backlogs, later = replays.backlogs(db, version)
+            self._rounds = Rounds(backlogs, later, workspace.config.policy, workspace.config.replay.concurrency)
+            pending = self._rounds.skipped + len(later)
+            self.planned = min(pending, request.limit or pending)
+            if not self._release(db):
+                self.planned = 0
         else:
             plan = replays.wanted(db, version, request.limit, request.repeats, request.retry_errors)
             self._released, self.planned = iter(plan), len(plan)
@@ -74,13 +76,14 @@ class Feed:
         assert self._rounds is not None
         judged = score_version(self._workspace, db, self._version, self._workspace.config.policy)
         released = self._rounds.next(judged)[: self.planned - self._done]
-        self._released = iter(released)
-        return bool(released)
+        self._released = (Wanted(int(key), 0) for key in released)
+        return len(released) > 0
 
     def _load(self, page: list[Wanted]) -> None:
         with self._workspace.transaction() as db:
             tickets = replays.tickets(db, [wanted.key for wanted in page])
-            cache = replays.answers(db, self._version) if self._request.cache else {}
+            ids = [ticket.id for ticket in tickets.values()]
+            cache = replays.answers(db, self._version, ids) if self._request.cache else {}
         for wanted in page:
             if ticket := tickets.get(wanted.key):  # an import may have changed it since
                 self._sent[number := next(self._numbers)] = wanted, ticket.id

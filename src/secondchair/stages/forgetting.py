@@ -9,15 +9,17 @@ from secondchair.stages.workspace import Workspace
 from secondchair.warehouse import forgetting
 
 
-def forget(workspace: Workspace, ticket_id: str) -> bool:
-    """Returns whether it was a precedent, which makes that team a new version."""
+def forget(workspace: Workspace, ticket_ids: set[str]) -> bool:
+    """Returns whether any was a precedent, which makes that team a new version."""
     with only_backtest(workspace, Listener()):  # or a replay in flight would store its text again
         join_routes(workspace)
         with workspace.transaction() as db:
-            if not forgetting.is_known(db, ticket_id):
-                raise SecondchairError(f'There is no ticket "{ticket_id}". Give its id as an export shows it.')
-            was_precedent = forgetting.forget(db, ticket_id)
+            if strange := [f'"{name}"' for name in sorted(ticket_ids) if not forgetting.is_known(db, name)]:
+                raise SecondchairError(
+                    f"Nothing was removed: there is no ticket {', '.join(strange)}. Give ids as an export shows them."
+                )
+            precedents = [name for name in ticket_ids if forgetting.forget(db, name)]
         for file in workspace.route_log.glob("*.jsonl"):
-            journal.blank(file, lambda entry: entry.get("ticket_id") == ticket_id)
+            journal.blank(file, lambda entry: entry.get("ticket_id") in ticket_ids)
         workspace.warehouse.rewrite()
-    return was_precedent
+    return bool(precedents)

@@ -25,13 +25,6 @@ def import_tickets(workspace: Workspace, frame: Any = None) -> ImportReport:
     return report
 
 
-def unchanged_import(workspace: Workspace) -> ImportReport | None:
-    """The report, if the files and the settings are just what they were at the last import."""
-    if report := _unchanged(workspace, _exports(workspace)[1]):
-        join_routes(workspace)
-    return report
-
-
 def _exports(workspace: Workspace) -> tuple[Exports, str]:
     folder, tools = workspace.folder, workspace.history_tools
 

@@ -12,7 +12,7 @@ from secondchair.config.tickets import TicketSettings
 from secondchair.config.tools import AsOfTool
 from secondchair.errors import SecondchairError
 from secondchair.intake.files import Exports
-from secondchair.intake.formats import has_typed_cells, read_table
+from secondchair.intake.formats import FRAME, has_typed_cells, read_table
 from secondchair.intake.history import map_history, wanted_columns
 from secondchair.intake.mapping import map_rows
 from secondchair.intake.report import ImportReport, RowNote
@@ -89,7 +89,7 @@ def _read(workspace: Workspace, exports: Exports, mapping: str) -> tuple[pd.Data
         mark = {source: reached}
         add(table)
     if exports.frame is not None:
-        add(table_of(frame_records(exports.frame), "the DataFrame", settings.columns))
+        add(table_of(frame_records(exports.frame), FRAME, settings.columns))
     return pd.concat(frames[1:] or frames, ignore_index=True), unreadable, mark or {}
 
 

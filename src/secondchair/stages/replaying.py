@@ -9,11 +9,12 @@ from dataclasses import replace
 from filelock import Timeout
 
 from secondchair.agents.worker import Budget
-from secondchair.stages.checking import Checked
+from secondchair.stages.checking import Checked, inspect
 from secondchair.stages.feed import Feed
 from secondchair.stages.listener import Listener
 from secondchair.stages.request import Request
 from secondchair.stages.running import Runner
+from secondchair.stages.scoring import has_run_as
 from secondchair.stages.spending import forecast, refuse_if_unkeepable
 from secondchair.stages.workers import Workforce
 from secondchair.stages.workspace import Workspace
@@ -24,15 +25,18 @@ from secondchair.warehouse.versions import Version
 COMMIT_SECONDS = 1.0
 
 
-def has_pending(workspace: Workspace, team: str | None, request: Request) -> bool:
-    """True, too, where only building the team could tell."""
+def has_run(workspace: Workspace, team: str) -> bool:
     with workspace.transaction() as db:
-        blueprint, version = workspace.team(db, team)
-        return bool(
-            blueprint.entry_points
-            or not version.stored
-            or replays.wanted(db, version, 1, request.repeats, request.retry_errors)
-        )
+        return workspace.team(db, team)[1].stored
+
+
+def has_pending(workspace: Workspace, team: str, request: Request) -> bool:
+    with workspace.transaction() as db:
+        version = workspace.team(db, team)[1]
+        if not version.stored or replays.wanted(db, version, 1, request.repeats, request.retry_errors):
+            return True
+    inspect(workspace, team)  # only building it shows what a team's own code takes from the environment
+    return not has_run_as(workspace, team, version.id)
 
 
 @contextmanager

@@ -32,6 +32,13 @@ def has_run_as(workspace: Workspace, team: str, version_id: str) -> bool:
         return team in workspace.config.teams and workspace.team(db, team)[1].id == version_id
 
 
+def present_version(workspace: Workspace, db: Connection, team: str | None) -> Version:
+    """With the views set to the config's confidence cut-off."""
+    version = workspace.team(db, team)[1]
+    versions.set_cutoff(db, version, workspace.config.policy.min_confidence)
+    return version
+
+
 def score(workspace: Workspace, db: Connection, team: str | None) -> Readiness:
     """Of the team as it now is."""
     blueprint, version = workspace.team(db, team)

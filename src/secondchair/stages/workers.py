@@ -2,8 +2,10 @@
 
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -11,6 +13,7 @@ from loky import ProcessPoolExecutor, cpu_count
 
 from secondchair.agents import worker
 from secondchair.agents.worker import Assignment, Returns
+from secondchair.config.teams import PythonTeam, TeamSettings
 
 MAX_DEFAULT_WORKERS = 8
 MAX_DEFAULT_LEARNERS = 3
@@ -43,9 +46,31 @@ class LocalWorker:
         self._scratch.cleanup()
 
 
+_SPARES: ContextVar[list[LocalWorker]] = ContextVar("spares")
+
+
+@contextmanager
+def head_start(team: TeamSettings) -> Iterator[None]:
+    """The first workers load their libraries while other things get ready. A team's own code needs one more."""
+    spares = [LocalWorker() for _ in range(1 + isinstance(team, PythonTeam))]
+    entry = _SPARES.set(spares)
+    try:
+        for spare in spares:
+            spare.submit(worker.warm_up, team.kind)
+        yield
+    finally:
+        _SPARES.reset(entry)
+        for spare in spares:
+            spare.kill()
+
+
+def hire_locally() -> Worker:
+    return spares.pop() if (spares := _SPARES.get(None)) else LocalWorker()
+
+
 @dataclass(frozen=True)
 class Workforce:
-    hire: Callable[[], Worker] = LocalWorker
+    hire: Callable[[], Worker] = hire_locally
     size: int | None = None
     """Unset: as many as this machine's cores and the work are worth."""
 

@@ -1,0 +1,40 @@
+"""The dashboard in Chromium, on a server that has started."""
+
+import re
+import shutil
+import subprocess
+import time
+
+from harness import COMMAND
+from playwright.sync_api import sync_playwright
+
+PAGES = ("Readiness", "Review", "What if", "Compare", "Team health", "Rollout", "Tickets")
+DRAWN = '[data-test-script-state="notRunning"] h1'
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
+
+
+def pages(folder):
+    """From a click in the navigation until the page has run to its end: on a first visit, and on a second."""
+    with (
+        subprocess.Popen([*COMMAND, "dashboard"], cwd=folder, stdout=subprocess.PIPE, text=True) as server,
+        sync_playwright() as tool,
+    ):
+        try:
+            page = tool.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page()
+            page.set_default_timeout(120_000)
+            page.goto(server.stdout.readline().split()[4] + "/tickets")
+            page.wait_for_selector(DRAWN)
+            first, second = ([_visit(page, name) for name in PAGES] for _ in range(2))
+        finally:
+            server.terminate()
+    return [f"{name} page: {one:.2f}, then {two:.2f}" for name, one, two in zip(PAGES, first, second, strict=True)]
+
+
+def _visit(page, name):
+    time.sleep(1)
+    before, started = page.locator("h1").inner_text(), time.perf_counter()
+    page.get_by_role("link", name=name).first.click()
+    page.locator(DRAWN).filter(has_not_text=re.compile(f"^{re.escape(before)}$")).wait_for()
+    seconds = time.perf_counter() - started
+    assert page.get_by_test_id("stException").count() == 0
+    return seconds

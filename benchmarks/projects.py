@@ -1,0 +1,131 @@
+"""Projects of generated tickets."""
+
+import csv
+import json
+import random
+import shutil
+import tempfile
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import duckdb
+from harness import HERE, secondchair
+
+from secondchair.blueprint.briefing import system_message
+from secondchair.config import load_config
+from secondchair.config.decisions import Decisions
+
+SENTENCE = "parcel late broken refund order card charged twice wrong size gift missing courier box please thanks week"
+CONFIG = """
+default_team = "panel"
+
+[tickets]
+files = ["tickets*.csv"]
+id = "Id"
+text = ["Text"]
+decision = "Outcome"
+decided_at = "Solved"
+amount = "Amount"
+{segment}
+
+[decisions]
+{decisions}
+
+[models.default]
+model = "stand-in"
+base_url = "{url}"
+
+[teams.panel]
+kind = "round_robin"
+agents = [{agents}]
+
+[teams.code]
+kind = "python"
+factory = "team:build"
+
+[replay]
+concurrency = {concurrency}
+{rate}
+"""
+
+
+@dataclass(frozen=True)
+class Shape:
+    tickets: int
+    agreement: float = 0.97
+    slow: float = 0.0
+    """The share of tickets whose calls take five times as long."""
+    agents: int = 3
+    concurrency: int = 32
+    segments: int = 1
+    decisions: int = 2
+    requests_per_second: int | None = None
+
+    @property
+    def decision_names(self):
+        return ["approve", "deny", *(f"route_{number}" for number in range(2, self.decisions))]
+
+
+@contextmanager
+def project(shape, url="http://127.0.0.1:9/v1"):
+    """Its teams are the same agents twice: `panel` from the config, and `code` from team.py."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_tickets(folder / "tickets.csv", shape, range(shape.tickets))
+        text = CONFIG.format(
+            url=url,
+            segment='segment = "Queue"' * (shape.segments > 1),
+            decisions="\n".join(f"{name} = {{}}" for name in shape.decision_names),
+            agents=", ".join(f'{{ name = "a{i}", instructions = "Apply the policy." }}' for i in range(shape.agents)),
+            concurrency=shape.concurrency,
+            rate=f"requests_per_second = {shape.requests_per_second}" * bool(shape.requests_per_second),
+        )
+        (folder / "secondchair.toml").write_text(text)
+        config = load_config(folder / "secondchair.toml")
+        team = config.teams["panel"]
+        prompts = {agent.name: system_message(agent, team, Decisions(config.decisions), {}) for agent in team.agents}
+        (folder / "team.json").write_text(json.dumps({"url": url, "prompts": prompts}))
+        shutil.copy(HERE / "team.py", folder)
+        yield folder
+
+
+def write_tickets(path, shape, numbers):
+    """The first `shape.tickets` of them span 300 days."""
+    rng, start, words, names = random.Random(numbers.stop), datetime(2026, 1, 1), SENTENCE.split(), shape.decision_names
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["Id", "Text", "Outcome", "Solved", "Amount", "Queue"])
+        for number in numbers:
+            human, other = rng.sample(names, 2)
+            said = human if rng.random() < shape.agreement else other
+            text = f"{' '.join(rng.choices(words, k=30))} say:{said}" + " slow:5" * (rng.random() < shape.slow)
+            solved = start + timedelta(seconds=int(number * 300 * 86400 / shape.tickets))
+            amount = f"{rng.uniform(1, 900):.2f}"
+            writer.writerow([f"T-{number}", text, human, solved, amount, f"q{number % shape.segments}"])
+
+
+def fill(folder):
+    """Replays one ticket, and gives every other its trace, with their own text, answer and cache keys."""
+    version = secondchair(folder, "backtest --limit 1 --json").json["version"]
+    with duckdb.connect(folder / ".secondchair/warehouse.duckdb") as db:
+        db.execute(
+            r"""
+            INSERT INTO replays
+            SELECT r.* REPLACE (
+                t.ticket_key AS ticket_key, t.ticket_id AS ticket_id,
+                regexp_extract(t.text, 'say:(\w+)', 1) AS agent_decision, replace(calls, own.text, t.text) AS calls,
+                regexp_replace(answers, '"[0-9a-f]{32}"', '"' || md5(t.ticket_id || version) || '"') AS answers
+            )
+            FROM replays r JOIN tickets own USING (ticket_key) JOIN tickets t ON t.ticket_key <> r.ticket_key
+            WHERE version = ? ORDER BY t.draw
+            """,
+            [version],
+        )
+    return version
+
+
+def edit(folder, old, new):
+    config = folder / "secondchair.toml"
+    config.write_text(config.read_text().replace(old, new))

@@ -1,0 +1,63 @@
+"""How fast, how cheaply and in how much memory tickets are replayed."""
+
+import sys
+
+from harness import HERE, counts, endpoint, secondchair, timed
+from projects import Shape, project
+
+TEAMS = ("panel", "code")
+
+
+def peers(tickets=20_000):
+    with endpoint() as url:
+        ours = {}
+        for team in TEAMS:
+            with project(Shape(tickets), url) as folder:
+                ours[team] = secondchair(folder, f"backtest --team {team} --json")
+                assert counts(url)["served"] == 3 * tickets
+            yield f"Secondchair, {team}: {tickets / ours[team].seconds:.0f} tickets/s"
+        for name in ("bare_loop", "pydantic_evals", "inspect_ai"):
+            with project(Shape(tickets), url) as folder:
+                theirs = timed([sys.executable, HERE / "peers.py", name, "32"], folder)
+            assert {run.json["agree"] for run in ours.values()} == {int(theirs.output.split()[-1])}
+            ratios = ", ".join(f"{team} is {theirs.seconds / run.seconds:.2f}x" for team, run in ours.items())
+            yield f"{name}: {tickets / theirs.seconds:.0f} tickets/s; {ratios}"
+
+
+def latency(tickets=5000):
+    with endpoint("--latency", "0.5") as url, project(Shape(tickets, slow=0.01, concurrency=64), url) as folder:
+        ideal = (tickets + 4 * (folder / "tickets.csv").read_text().count("slow:5")) * 1.5 / 64
+        run, seen = secondchair(folder, "backtest"), counts(url)
+        calling = seen["last"] - seen["first"]
+        yield f"{ideal / run.seconds:.1%} of the ideal rate; {ideal / calling:.1%} from first call to last"
+
+
+def rate_limit(tickets=1200):
+    for told in (None, 60):
+        shape = Shape(tickets, concurrency=64, requests_per_second=told)
+        with endpoint("--limit", "60") as url, project(shape, url) as folder:
+            found, seen = secondchair(folder, "backtest --json").json, counts(url)
+            served, refused = seen["served"], seen["refused"]
+            yield (
+                f"{'told' if told else 'not told'}: {served / (seen['last'] - seen['first']) / 60:.1%} of the limit, "
+                f"{refused / (served + refused):.1%} refused, busiest second {seen['busiest_second']}, "
+                f"{tickets - found['agree'] - found['disagree']} tickets lost"
+            )
+
+
+def until_decided(tickets=20_000):
+    for agreement in (0.99, 0.85):
+        with endpoint() as url, project(Shape(tickets, agreement, agents=1), url) as folder:
+            early, paid = secondchair(folder, "backtest --until-decided --json").json, counts(url)["served"]
+            full = secondchair(folder, "backtest --json").json
+            early, full = ([found["verdict"], *(s["verdict"] for s in found["slices"])] for found in (early, full))
+            yield f"a {agreement:.0%} team: {paid / tickets:.1%} of the calls; {early} against {full}"
+
+
+def memory():
+    peaks = []
+    for tickets in (20_000, 200_000):
+        with endpoint() as url, project(Shape(tickets, agents=1), url) as folder:
+            peaks.append(secondchair(folder, "backtest", watch_memory=True).megabytes)
+            yield f"{tickets:,} tickets: {peaks[-1]:.0f} MB"
+    yield f"ratio {peaks[1] / peaks[0]:.2f}"
