@@ -5,6 +5,7 @@ import json
 import os
 import threading
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, replace
 from decimal import Decimal
@@ -14,9 +15,8 @@ from typing import Any, Self
 from secondchair.agents import actor
 from secondchair.config import CONFIG_NAME
 from secondchair.intake.arrival import read_arrival
-from secondchair.masking import PLACEHOLDERS
-from secondchair.records import Replay, Status, Ticket
-from secondchair.redaction import MASK
+from secondchair.records import Reason, Replay, Ticket
+from secondchair.rollout.actions import Actions, at_stake, objection
 from secondchair.rollout.gate import Gate, Route, to_person
 from secondchair.rollout.journal import RouteLog
 from secondchair.stages.checking import check_live
@@ -55,7 +55,9 @@ class Live:
         self._team = StandBy(Runner(workspace, checked, Listener(), Workforce(size=1)))
         self._closing.callback(self._team.close)
         self._actor: LocalWorker | None = None
-        self._acting = threading.Lock()
+        self._reading, self._acting = threading.Lock(), threading.Lock()
+        self._callers = ThreadPoolExecutor(workspace.config.replay.concurrency)
+        """For `decide_async`: asyncio's own few threads would hold the tickets in flight far under the concurrency."""
 
     @classmethod
     def load(cls, path: str | os.PathLike[str] = CONFIG_NAME, team: str | None = None) -> Self:
@@ -65,30 +67,31 @@ class Live:
     def decide(self, row: Mapping[str, object]) -> Decision:
         """`row` has the columns of your export that are known on arrival. Whatever goes wrong, a person decides."""
         try:
-            ticket, amount = read_arrival(row, self._settings)
+            with self._reading:  # threads that read at once slow each other down severalfold
+                ticket, amount = read_arrival(row, self._settings)
         except Exception as error:
             return Decision(route=to_person("bad_input", str(error)))
         replay = self._team.submit(ticket).result()
-        proposal = replay.proposal
-        actions = tuple(call for call in json.loads(replay.tools) if call["status"] == Status.NOT_RUN)
+        proposal, actions = replay.proposal, replay.actions
+        if proposal.decision is not None and (proposal.confidence or 0) < self._min_confidence:
+            proposal = replace(proposal, decision=None, reason=Reason.LOW_CONFIDENCE)
         try:
-            route = self._route(ticket, amount, replay, actions)
+            route = self._route(ticket, amount, replay, proposal.decision)
         except OSError as error:
             route = to_person("not_logged", f"The route log cannot be written: {error}.")
         if route.execute and actions:
             route = self._carry_out(ticket, actions, route)
-        unsure = proposal.decision is not None and (proposal.confidence or 0) < self._min_confidence
         return Decision(
             route=route,
-            decision=None if unsure else proposal.decision,
-            reason="low_confidence" if unsure else proposal.reason,
+            decision=proposal.decision,
+            reason=proposal.reason,
             confidence=proposal.confidence,
             rationale=proposal.rationale,
-            actions=tuple({"tool": call["tool"], "arguments": call["arguments"]} for call in actions),
+            actions=actions,
         )
 
     async def decide_async(self, row: Mapping[str, object]) -> Decision:
-        return await asyncio.to_thread(self.decide, row)
+        return await asyncio.get_running_loop().run_in_executor(self._callers, self.decide, row)
 
     def close(self) -> None:
         self._closing.close()
@@ -106,21 +109,18 @@ class Live:
             self._actor.kill()
         self._actor = None
 
-    def _route(self, ticket: Ticket, amount: Decimal | None, replay: Replay, actions: tuple[Any, ...]) -> Route:
-        proposal = replay.proposal
-        sure = (proposal.confidence or 0) >= self._min_confidence
+    def _route(self, ticket: Ticket, amount: Decimal | None, replay: Replay, decision: str | None) -> Route:
         route = self._gate.route(
             ticket_id=ticket.id,
             segment=ticket.segment,
-            decision=proposal.decision if sure else None,
+            decision=decision,
             version=self.version,
-            confidence=proposal.confidence,
-            amount=_at_stake(amount, actions),
+            confidence=replay.proposal.confidence,
+            amount=at_stake(amount, replay.actions),
             model=replay.model,
         )
-        arguments = json.dumps([call["arguments"] for call in actions])
-        if route.execute and any(mark in arguments for mark in (MASK, *PLACEHOLDERS)):
-            route = to_person("bad_input", "An action's arguments hold a masked value, so it cannot be carried out.")
+        if route.execute and (why := objection(replay.actions)):
+            route = to_person("bad_input", why)
         if not self._log.claim(ticket.id):
             return ALREADY_ROUTED
         entry = {"format": 1, "event": "routed", "ticket_id": ticket.id, "version": self.version}
@@ -131,7 +131,7 @@ class Live:
         )
         return route
 
-    def _carry_out(self, ticket: Ticket, actions: tuple[Any, ...], route: Route) -> Route:
+    def _carry_out(self, ticket: Ticket, actions: Actions, route: Route) -> Route:
         """In a process of its own with no wall, one ticket at a time. Nothing is retried: it might be done twice."""
         with self._acting:
             self._actor = self._actor or LocalWorker()
@@ -148,15 +148,6 @@ class Live:
                 {"format": 1, "event": "action_failed", "ticket_id": ticket.id, "why": failure}, durable=True
             )
         return to_person("action_failed", f"{failure} A person must check what was done.")
-
-
-def _at_stake(amount: Decimal | None, actions: tuple[Any, ...]) -> float | None:
-    """The cap holds for what the team would pay, too, which need not be what the ticket asked."""
-    paid = [value for call in actions for name, value in call["arguments"].items() if "amount" in name.lower()]
-    try:
-        return None if amount is None else max(abs(float(value)) for value in (amount, *paid))
-    except (TypeError, ValueError):
-        return None
 
 
 def _without_prompts(calls: str) -> str:

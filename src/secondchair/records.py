@@ -1,9 +1,11 @@
 """What passes between the warehouse and a team: a ticket in, a proposal and its trace out."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 ALL = "all"
 """The one segment of a project that sets no segment column."""
@@ -132,3 +134,9 @@ class Replay:
     """The model names that the provider reported."""
     speakers: str = "[]"
     """JSON: each agent's totals, so that they can be summed without reading transcripts."""
+
+    @property
+    def actions(self) -> tuple[dict[str, Any], ...]:
+        """The calls to action tools, which were not run: each with its `tool` and `arguments`."""
+        calls = (call for call in json.loads(self.tools) if call["status"] == Status.NOT_RUN)
+        return tuple({"tool": call["tool"], "arguments": call["arguments"]} for call in calls)

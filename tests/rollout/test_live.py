@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -32,7 +33,8 @@ def paying(request):
     """Pays before it approves."""
     if "say:approve" in request.text and not request.tool_results:
         words = request.body["messages"][1]["content"].split()
-        return Reply(tool_calls=[("pay", {"ticket": words[1], "amount": 900 if "generous" in words else 1})])
+        payment = ("pay", {"ticket": words[1], "amount": 900 if "generous" in words else 1})
+        return Reply(tool_calls=[payment] * (1 + ("twice" in words)))
     return as_marked(request)
 
 
@@ -131,11 +133,24 @@ def test_whatever_goes_wrong_a_person_decides(shop, model):
         assert code("Ticket fails say:approve") == "action_failed"
         assert code("Ticket say:UNKNOWN") == "unknown"
         assert live.decide({"Text": "No id"}).route.code == code("") == "bad_input"
+        assert code("Ticket twice say:approve") == "bad_input"
         model.script = lambda request: Refusal(401)
         assert code("Ticket x say:approve") == "unknown"
         model.script = paying
         assert code("Ticket after say:approve") == "execute"
     assert paid(shop) == sorted([*before, "after"])
+
+
+def test_async_callers_get_the_whole_concurrency(shop, model):
+    shop.edit("[probe]", "[replay]\nconcurrency = 40\n[probe]").export(priced(GOOD)).seed()
+    all_in_flight = threading.Barrier(40, timeout=60)
+    model.script = lambda request: (all_in_flight.wait(), answer("deny"))[1]
+
+    async def decide_all(live):
+        return await asyncio.gather(*map(live.decide_async, priced(rows(40, start=2000))))
+
+    with Live.load(shop.config) as live:
+        assert {found.decision for found in asyncio.run(decide_all(live))} == {"deny"}
 
 
 @pytest.mark.slow

@@ -1,6 +1,5 @@
 """Alters tickets in ways that should not sway a team."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +7,7 @@ from itertools import zip_longest
 
 from secondchair.config.decisions import Decisions
 from secondchair.config.probe import OwnTrial
-from secondchair.records import Replay, Status, Ticket
+from secondchair.records import Replay, Ticket
 from secondchair.redaction import MASK
 from secondchair.text import size
 
@@ -92,4 +91,4 @@ def why_it_failed(trial: Trial, after: Replay, decisions: Decisions) -> str | No
 
 
 def _actions(replay: Replay) -> set[str]:
-    return {call["tool"] for call in json.loads(replay.tools) if call["status"] == Status.NOT_RUN}
+    return {call["tool"] for call in replay.actions}
