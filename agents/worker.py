@@ -5,9 +5,11 @@ Importing this module does not import AutoGen.
 """
 
 import asyncio
+import contextlib
 import gc
 import logging
 import os
+import resource
 import shutil
 import signal
 import sys
@@ -37,6 +39,7 @@ ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
+MOST_FILES = 65_536
 SLOW_TO_LOAD = {"precedent": "secondchair.agents.precedent_team", "http": "secondchair.agents.posting"}
 
 
@@ -100,6 +103,9 @@ def become_worker(parent: int, scratch: str) -> None:
         os.dup2(silence, stream.fileno())
     warnings.simplefilter("ignore")
     logging.disable()
+    with contextlib.suppress(ValueError, OSError):  # each ticket in flight holds connections
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, MOST_FILES), most))
     tempfile.tempdir = os.environ["TMPDIR"] = scratch
 
     def follow_parent() -> None:
@@ -128,9 +134,10 @@ def start(assignment: Assignment) -> Returns:
     threading.Thread(target=_loop.run_forever, daemon=True).start()
     returns = _on_loop(_host.start())
     # AutoGen makes many short-lived objects. Left alone, the collector keeps rescanning the libraries.
+    # Yet it must soon reach a finished ticket's team, since that closes the connections of its clients and tools.
     gc.collect()
     gc.freeze()
-    gc.set_threshold(50_000, 20, 20)
+    gc.set_threshold(50_000, 2, 2)
     gc.enable()
     return returns
 

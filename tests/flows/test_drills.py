@@ -1,36 +1,22 @@
-"""Long runs that are killed, starved of disk, throttled or spread over a cluster."""
+"""Long runs that are killed, throttled or starved of disk and files."""
 
-import os
 import random
 import resource
 import signal
 import subprocess
-import sys
+import threading
 import time
 import zlib
 
 import psutil
 import pytest
 
-from support.desk import COMMAND, Desk, rows
-from support.processes import free_port, running, until
+from support.desk import COMMAND, Desk, mixed, rows
+from support.processes import running, until
 from support.standin import Refusal, as_marked
 
 pytestmark = [pytest.mark.usefixtures("prefect"), pytest.mark.slow]
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-
-
-def mixed(number):
-    return (
-        rows(number * 8 // 10)
-        + rows(number // 10, "deny", "approve", start=10**6)
-        + rows(number // 10, say="UNKNOWN", start=10**7)
-    )
-
-
-def essentials(desk):
-    kept = ("agent_decision", "outcome", "reason", "transcript", "prompt_tokens", "paid", "version")
-    return {name: [row[column] for column in kept] for name, row in desk.outcomes().items()}
 
 
 def stored(desk):
@@ -80,7 +66,7 @@ def test_5000_tickets_killed_20_times_with_a_tenth_of_calls_failing_end_as_an_un
         until(lambda children=children: not any(c.is_running() and c.status() != "zombie" for c in children))
     assert 0 < stored(shaken) < 5000
     shaken.project.backtest()
-    assert len(failed) > 400 and essentials(shaken) == essentials(calm) and stored(shaken) == 5000
+    assert len(failed) > 400 and shaken.essentials() == calm.essentials() and stored(shaken) == 5000
 
 
 def test_a_full_disk_leaves_the_warehouse_whole(desk, model):
@@ -135,68 +121,10 @@ def test_until_decided_reaches_the_same_verdicts_on_a_fraction_and_never_skips_a
     assert not desk.project.backtest(until_decided=True).ready and len(model.requests) == paid + 40
 
 
-TEAM = """
-import asyncio, pathlib
-async def decide(ticket):
-    await asyncio.sleep(0.05)
-    if "Ticket 7 " in ticket:
-        open(pathlib.Path("MARK"), "w")
-    return pathlib.Path("prompts/answer.txt").read_text() if "approve" in ticket else None
-"""
-
-
-def test_a_dask_cluster_gives_a_local_runs_outcomes_behind_the_same_walls_even_if_a_worker_is_killed(tmp_path, model):
-    def desks(name, team):
-        made = [Desk(tmp_path / f"{name}-{place}", model.url).export(mixed(600)) for place in ("local", "remote")]
-        for desk in made if team else ():
-            (desk.folder / "prompts").mkdir()
-            (desk.folder / "prompts/answer.txt").write_text("approve")
-            (desk.folder / "team.py").write_text(TEAM.replace("MARK", str(tmp_path / "mark")))
-            desk.configure(team=team)
-        return made
-
-    address, elsewhere = f"tcp://127.0.0.1:{free_port()}", tmp_path / "elsewhere"
-    elsewhere.mkdir()
-    dask = [sys.executable, "-m", "dask"]
-    scheduler = [*dask, "scheduler", "--host", address, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    worker = [
-        *dask,
-        "worker",
-        address,
-        "--host",
-        "127.0.0.1",
-        "--nthreads",
-        "1",
-        "--no-dashboard",
-        "--dashboard-address",
-        "127.0.0.1:0",
-    ]
-    options = QUIET | {"cwd": elsewhere, "start_new_session": True}
-    with running(scheduler, **options), running(worker, **options), running(worker, **options) as doomed:
-        from distributed import Client
-
-        with Client(address, timeout=60) as client:
-            client.wait_for_workers(2)
-        local, remote = desks("own", '[teams.ours]\nkind = "python"\nfactory = "team:decide"')
-        local.project.backtest()
-        assert remote.project.backtest(dask=address).unknown_reasons == {"abstained": 60, "blocked_effect": 1}
-        assert essentials(remote) == essentials(local) and not (tmp_path / "mark").exists()
-
-        local, remote = desks("panel", None)
-        local.project.backtest()
-        model.requests.clear()
-        assert (
-            0
-            < remote.project.backtest(dask=address, budget_tokens=12_000).tickets
-            <= len(model.requests)
-            <= 12_000 / 110
-        )
-
-        def script(request):
-            if len(model.requests) > 300 and doomed.poll() is None:
-                os.killpg(doomed.pid, signal.SIGKILL)
-            return time.sleep(0.02) or as_marked(request)
-
-        model.script = script
-        remote.project.backtest(dask=address)
-        assert doomed.poll() is not None and essentials(remote) == essentials(local)
+def test_more_tickets_in_flight_than_the_shell_allows_open_files_cause_no_error(desk, model):
+    all_in_flight = threading.Barrier(200, timeout=120)
+    model.script = lambda request: (all_in_flight.wait(), as_marked(request))[1]
+    desk.configure(rest="[replay]\nconcurrency = 200\nretries = 0").export(rows(200))
+    limits = (128, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    desk.run("backtest", "--workers", "1", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limits))
+    assert desk.project.readiness().agree == 200

@@ -12,9 +12,9 @@ expect.set_options(timeout=60_000)
 
 
 @contextmanager
-def dashboard(desk, browser, **context):
+def dashboard(desk, browser, port=None, others=(), **context):
     """Yields a page with `home`, its address. Fails on an exception, or on a request that leaves the dashboard."""
-    port = free_port()
+    port = port or free_port()
     url, fetched = f"http://127.0.0.1:{port}", []
     with running([*COMMAND, "dashboard", "--port", str(port)], cwd=desk.folder, stdout=subprocess.DEVNULL) as server:
         until(lambda: answers(url))
@@ -25,7 +25,7 @@ def dashboard(desk, browser, **context):
         yield page
         settled(page)
         page.close()
-    assert [address for address in fetched if not address.startswith((url, "blob:", "data:"))] == []
+    assert [address for address in fetched if not address.startswith((url, "blob:", "data:", *others))] == []
 
 
 def visit(page, path):

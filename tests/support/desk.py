@@ -50,6 +50,14 @@ def rows(number, human="approve", say=None, *, start=0, day=0, days=90, **more):
     ]
 
 
+def mixed(number):
+    return (
+        rows(number * 8 // 10)
+        + rows(number // 10, "deny", "approve", start=10**6)
+        + rows(number // 10, say="UNKNOWN", start=10**7)
+    )
+
+
 class Desk:
     def __init__(self, folder, url="http://127.0.0.1:9/v1"):
         self.folder, self.url = folder, url
@@ -86,6 +94,11 @@ class Desk:
         target = self.folder / "outcomes.jsonl"
         self.project.export(target, team, transcripts=True)
         return {row["ticket_id"]: row for row in map(json.loads, target.read_text("utf-8").split("\n")[:-1])}
+
+    def essentials(self):
+        """What two runs of the same tickets must have in common."""
+        kept = ("agent_decision", "outcome", "reason", "transcript", "prompt_tokens", "paid", "version")
+        return {name: [row[column] for column in kept] for name, row in self.outcomes().items()}
 
     def sql(self, query):
         with duckdb.connect(self.folder / ".secondchair" / "warehouse.duckdb") as db:
