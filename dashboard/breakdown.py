@@ -1,16 +1,19 @@
 """The readiness page's tables: by slice, by segment, against baselines, and on fresh tickets."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
 
 import streamlit as st
 
 from secondchair.dashboard.looks import REASONS, look_of
 from secondchair.dashboard.view import View, table
 from secondchair.readiness.criteria import Verdict
-from secondchair.readiness.result import Judgement
+from secondchair.readiness.result import Judgement, Segment, Slice
 from secondchair.text import count, literal, percent
 
+T = TypeVar("T")
 ROWS = 12
 
 
@@ -25,44 +28,37 @@ def breakdown(view: View) -> None:
 
 
 def _slices(view: View, judged: Judgement | None = None, fresh: str | None = None) -> None:
-    rows = [
-        (
+    def row(part: Slice) -> Sequence[str]:
+        link = partial(view.link, segment=part.segment, decision=part.decision, fresh=fresh)
+        return (
             literal(part.name),
             look_of(part).badge,
-            view.link(part.answered, segment=part.segment, decision=part.decision, fresh=fresh),
-            view.link(
-                part.counts.disagree, segment=part.segment, decision=part.decision, outcome="disagree", fresh=fresh
-            ),
+            link(part.answered),
+            link(part.counts.disagree, outcome="disagree"),
             f"{percent(part.consistency)}&nbsp;(at&nbsp;least&nbsp;{percent(part.lower_bound)})",
             percent(part.unknown_rate),
             "" if part.verdict is Verdict.GO else literal(part.reasons[0]),
         )
-        for part in (judged or view.readiness).slices
-    ]
-    _paged(
-        ["Slice", "Verdict", "Answered", "Differ", "Agrees", "UNKNOWN", "What stands in the way"],
-        rows,
-        f"slices {fresh}",
-    )
+
+    headings = ["Slice", "Verdict", "Answered", "Differ", "Agrees", "UNKNOWN", "What stands in the way"]
+    _paged(headings, (judged or view.readiness).slices, row, f"slices {fresh}")
 
 
 def _segments(view: View) -> None:
-    rows = [
-        (
+    def row(segment: Segment) -> Sequence[str]:
+        link, reasons = partial(view.link, segment=segment.name), segment.unknown_rates.items()
+        return (
             literal(segment.name),
-            view.link(segment.counts.tickets, segment=segment.name),
+            link(segment.counts.tickets),
             percent(segment.counts.consistency),
-            view.link(percent(segment.counts.unknown_rate), segment=segment.name, outcome="unknown"),
-            ", ".join(
-                view.link(f"{REASONS[reason]} {percent(share)}", segment=segment.name, reason=reason)
-                for reason, share in segment.unknown_rates.items()
-            ),
-            view.link(percent(segment.counts.error_rate), segment=segment.name, outcome="error"),
+            link(percent(segment.counts.unknown_rate), outcome="unknown"),
+            ", ".join(link(f"{REASONS[reason]} {percent(share)}", reason=reason) for reason, share in reasons),
+            link(percent(segment.counts.error_rate), outcome="error"),
             percent(segment.coverage, 0),
         )
-        for segment in view.readiness.segments
-    ]
-    _paged(["Segment", "Tickets", "Agrees", "UNKNOWN", "Why UNKNOWN", "Errors", "Could be automated"], rows, "segments")
+
+    headings = ["Segment", "Tickets", "Agrees", "UNKNOWN", "Why UNKNOWN", "Errors", "Could be automated"]
+    _paged(headings, view.readiness.segments, row, "segments")
 
 
 def _baselines(view: View) -> None:
@@ -91,9 +87,9 @@ def _fresh(view: View) -> None:
         st.write("There are none yet. Until they are ready by themselves, a permit stays at 5%.")
 
 
-def _paged(headings: list[str], rows: Sequence[Sequence[str]], key: str) -> None:
+def _paged(headings: list[str], items: Sequence[T], row: Callable[[T], Sequence[str]], key: str) -> None:
     place = st.container()
-    page = st.pagination(math.ceil(len(rows) / ROWS), key=f"page of {key}") if len(rows) > ROWS else 1
+    page = st.pagination(math.ceil(len(items) / ROWS), key=f"page of {key}") if len(items) > ROWS else 1
     with place:
-        if rows:
-            table(headings, rows[(page - 1) * ROWS : page * ROWS])
+        if items:
+            table(headings, map(row, items[(page - 1) * ROWS : page * ROWS]))

@@ -20,6 +20,8 @@ ROW = 30
 LABEL = 230
 MATRIX_DECISIONS = 14
 SMALL_MATRIX = 4
+LEVEL_LABEL = 10
+"""Longer column names would run into each other, and are slanted."""
 OTHERS = "(all others)"
 
 
@@ -151,12 +153,13 @@ def confusion(tallies: Sequence[Tally]) -> alt.LayerChart:
     cells["kind"] = cells.drop(columns=["person", "team", "tickets"]).idxmax(axis="columns")
     cells.loc[(cells["person"] == OTHERS) & (cells["team"] == OTHERS), "kind"] = "unknown"  # it holds both kinds
     order, few = [*shown, OTHERS, *undecided.values()], is_small(tallies)
+    level = few and max(map(len, shown)) <= LEVEL_LABEL
     base = alt.Chart(cells).encode(
         x=alt.X(
             "team:N",
             sort=order,
             title="The team proposed",
-            axis=alt.Axis(orient="top", labelAngle=0 if few else -40, labelLimit=140, labelOverlap=False),
+            axis=alt.Axis(orient="top", labelAngle=0 if level else -40, labelLimit=140, labelOverlap=False),
         ),
         y=alt.Y(
             "person:N",

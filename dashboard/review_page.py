@@ -122,6 +122,8 @@ def _patterns(view: View) -> None:
         return
     table(["Segment", "The team chose", "Tickets", "Of its slice", "Tell-tale words"], rows)
     st.caption("After each word: how many of these tickets have it, against how many of the slice's agreements.")
+    if readiness.adjudicated == readiness.consistency:
+        return
     st.markdown(
         f"Counting the disagreements that reviewers excused, it would agree on {percent(readiness.adjudicated)} rather "
         f"than {percent(readiness.consistency)} (UNKNOWN {percent(readiness.unknown_rate)}). That is optimistic, "

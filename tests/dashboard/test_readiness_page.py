@@ -57,6 +57,8 @@ def test_every_page_holds_up_when_empty_with_one_undated_ticket_or_with_46_chine
         expect(page.get_by_role("heading", name="No verdict yet")).to_be_visible()
         tour()
         desk.export(rows(1, names[0], "UNKNOWN")).seed()
+        visit(page, "")
+        expect(page.get_by_role("heading", name="No slice is ready")).to_be_visible()  # not what it remembered
         tour()
         many = [row for i, name in enumerate(names) for row in rows(3, name, names[i - i % 2], start=10 * i)]
         desk.edit("the policy", "商品在运输途中损坏").export(

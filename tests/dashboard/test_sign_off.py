@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 import threading
 
 import pytest
@@ -11,7 +10,8 @@ from playwright.sync_api import expect
 from secondchair.text import percent
 from support.browsing import dashboard, settled, visit
 from support.desk import COMMAND, rows
-from support.processes import answers, free_port, running, until
+from support.openid import Provider
+from support.processes import free_port, running, until
 from support.rollout import GOOD, ready
 from support.standin import as_marked
 
@@ -116,22 +116,17 @@ server_metadata_url = "{provider}/.well-known/openid-configuration"
 
 
 @pytest.mark.slow
-def test_signing_in_through_an_openid_provider_decides_who_signs(desk, browser):
-    """The provider is a stand-in that speaks the protocol."""
-    project = ready(desk.configure(rest=PROXY.replace('user_header = "X-User"', "login = true")))
-    port, its_port = free_port(), free_port()
-    provider = f"http://127.0.0.1:{its_port}"
-    (desk.folder / ".streamlit").mkdir()
-    (desk.folder / ".streamlit/secrets.toml").write_text(AUTH.format(port=port, provider=provider))
-
-    with running([sys.executable, "-m", "oidc_provider_mock", "--host", "127.0.0.1", "--port", str(its_port)]):
-        until(lambda: answers(f"{provider}/.well-known/openid-configuration"))
-        with dashboard(desk, browser, port, [provider, "https://cdn."]) as page:
-            page.route("https://**/*", lambda route: route.abort())  # the provider's form asks for a style sheet
-            page.get_by_role("button", name="Sign in").click()
-            page.locator("input[name=sub]").first.fill("lead@example.com")
-            page.get_by_role("button", name="Authorize").click()
-            page.get_by_role("link", name="Rollout").click()
+def test_an_address_that_the_openid_provider_has_verified_may_sign(desk, browser):
+    project, port = ready(desk.configure(rest=PROXY.replace('user_header = "X-User"', "login = true"))), free_port()
+    with Provider() as provider:
+        (desk.folder / ".streamlit").mkdir()
+        (desk.folder / ".streamlit/secrets.toml").write_text(AUTH.format(port=port, provider=provider.url))
+        with dashboard(desk, browser, port, [provider.url]) as page:
+            for verified in (False, True):  # after the first, the button is there again
+                provider.claims = {"email": "lead@example.com", "email_verified": verified}
+                with page.expect_event("load"):
+                    page.get_by_role("button", name="Sign in").click()
+                visit(page, "rollout")
             page.get_by_test_id("stBaseButton-primary").click()
             expect(page.get_by_role("heading", name="2 slices are live.")).to_be_visible()
     assert {grant.approved_by for grant in project.permit().slices} == {"lead@example.com"}

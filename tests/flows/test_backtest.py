@@ -15,6 +15,7 @@ from secondchair import SecondchairError
 from support.desk import COMMAND, Desk, rows
 from support.processes import free_port, running, until
 from support.standin import Refusal, as_marked
+from support.teams import own
 
 pytestmark = pytest.mark.usefixtures("prefect")
 MIXED = rows(50) + rows(50, "deny", start=100)
@@ -48,6 +49,18 @@ def test_crashes_are_counted_beside_the_consistency_and_a_second_run_pays_nothin
     assert desk.project.backtest().to_dict() == found
     assert len(model.requests) == 100
     assert "Consistency 88.9% (at least" in (shown := desk.run("readiness").stdout) and "errors 10.0%" in shown
+
+
+def test_with_nothing_pending_no_server_is_started_yet_a_change_in_the_environment_is_noticed(desk, model, monkeypatch):
+    own(desk, "import os\ndef build(): return agent(os.environ.get('ROLE', 'judge'))").export(
+        rows(3)
+    ).project.backtest()
+    monkeypatch.delenv("PREFECT_API_URL")
+    desk.export(rows(3)[::-1])
+    assert desk.project.backtest().tickets == 3 and not (desk.folder / ".secondchair/prefect.log").exists()
+    monkeypatch.setenv("ROLE", "clerk")
+    done = desk.run("backtest")
+    assert (done.stderr.count("Read 3 rows"), len(model.requests)) == (1, 6)
 
 
 def test_order_and_concurrency_change_no_outcome(tmp_path, model):

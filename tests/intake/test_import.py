@@ -159,6 +159,12 @@ def test_a_hidden_field_leaves_tickets_whose_export_is_gone_too(desk):
     assert len(stored(desk)) == 5
 
 
+def test_a_ticket_with_no_decision_in_the_newly_named_column_is_undecided_not_set_aside(desk):
+    desk.export(rows(3, Route="") + rows(2, start=9, Route="eu")).project.import_tickets()
+    report = desk.edit('"Outcome"', '"Route"').edit('id = "Id"', "").project.import_tickets()
+    assert (report.undecided, report.set_aside) == (3, 0)
+
+
 def test_amounts_stay_exact_and_local_times_become_utc(desk):
     desk.configure('amount = "Sum"\ntime_zone = "Europe/Berlin"')
     load(desk, 'Id,Text,Outcome,Solved,Sum\n1,A,x,2026-07-01 12:00,"1.234"\n2,B,x,,"19,99 €"\n')

@@ -28,7 +28,7 @@ def test_a_team_that_agrees_on_enough_tickets_is_ready(desk):
 def test_too_few_tickets_say_how_many_more_are_needed(desk):
     readiness = desk.export(rows(40) + rows(40, "deny", start=100)).seed()
     assert readiness.verdict == "NEED_MORE_DATA"
-    assert "about 91 more (180 tickets in all) would prove it" in part(readiness).reasons[0]
+    assert "about 91 more answers (from 180 more tickets) would prove it" in part(readiness).reasons[0]
 
 
 def test_slices_follow_what_the_team_proposed_not_what_people_decided(desk):

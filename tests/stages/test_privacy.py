@@ -97,8 +97,8 @@ def test_a_forgotten_ticket_leaves_no_byte_does_not_come_back_and_still_counts(d
         live.decide(private)
     project.insight().review("T-50", by="Ops lead", ruling="person_right", note="About Zebulon")
     assert "Zebulon" in everything_stored(desk)
-    assert "is gone" in desk.run("forget", "T-50").stdout
+    assert "is gone" in desk.run("forget", "T-50", "T-0").stdout
     desk.export([private, *rows(6)]).project.import_tickets()
     assert (project.backtest().disagree, project.readiness().pending) == (1, 0)
-    assert desk.edit("the policy", "our policy").edit('id = "Id"', "").project.backtest().tickets == 6
+    assert desk.edit("the policy", "our policy").edit('id = "Id"', "").project.backtest().tickets == 5
     assert "Zebulon" not in everything_stored(desk)

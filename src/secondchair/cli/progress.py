@@ -35,7 +35,10 @@ class TerminalListener(Listener):
         warn(text)
 
     def imported(self, report: ImportReport) -> None:
-        show_import(report, warn)
+        if report.imported or report.updated:
+            show_import(report, warn)
+        else:  # not the same rejected rows at every command
+            warn(report.summary)
 
     def audited(self, audit: "Audit") -> None:
         say(audit.summary)

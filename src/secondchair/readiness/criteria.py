@@ -54,8 +54,8 @@ def consistency(own: Counts, of_tickets: int, bar: float, level: float) -> Crite
     return Criterion(
         "Consistency",
         OPEN,
-        f"{seen}, {gap(k / n, bar)}, which could be chance. At this rate about {_rough(more)} more "
-        f"({_rough(more * of_tickets / n)} tickets in all) would {result}.",
+        f"{seen}, {gap(k / n, bar)}, which could be chance. At this rate about {_rough(more)} more answers "
+        f"(from {_rough(more * of_tickets / n)} more tickets) would {result}.",
     )
 
 

@@ -101,11 +101,11 @@ def _every_slice(slices: Sequence[Slice], counts: Counts) -> Criterion:
         missing = "The team has proposed no decision that may be automated."
         return Criterion("Every slice", OPEN, missing if counts.tickets else "No ticket has been replayed yet.")
     found = Counter(s.verdict for s in slices)
-    parts = [f"{found[GO]} of {count(len(slices), 'slice')} that may be automated {_is(found[GO])} ready"]
+    parts = [f"{found[GO]:,} of {count(len(slices), 'slice')} that may be automated {_is(found[GO])} ready"]
     if found[NO_GO]:
-        parts.append(f"{found[NO_GO]} {_is(found[NO_GO])} ruled out")
+        parts.append(f"{found[NO_GO]:,} {_is(found[NO_GO])} ruled out")
     if found[OPEN]:
-        parts.append(f"{found[OPEN]} need{'s' * (found[OPEN] == 1)} more data")
+        parts.append(f"{found[OPEN]:,} need{'s' * (found[OPEN] == 1)} more data")
     return Criterion("Every slice", Verdict.of_all(found), "; ".join(parts) + ".")
 
 

@@ -179,9 +179,8 @@ def describe(grant: Grant) -> str:
 
 def _approvable(readiness: Readiness, approval: Approval) -> list[Slice]:
     if not readiness.ready and not (readiness.slices and approval.decisions):
-        raise SecondchairError(
-            f"There is nothing to approve. {readiness.headline} {' '.join(readiness.notes[:1])}".strip()
-        )
+        why = ["`secondchair readiness` says why."] if readiness.tickets else readiness.notes[:1]
+        raise SecondchairError(" ".join(["There is nothing to approve.", readiness.headline, *why]))
     slices = [
         s for s in approval.of(readiness.slices) if approval.decisions or approval.slices or s.verdict is Verdict.GO
     ]

@@ -125,4 +125,4 @@ def _remap_stored(db: Connection, exported: "pd.Series[str]", settings: TicketSe
     merge_segments(remapped, imports.segments(db))
     found = sort_rows(remapped, decisions)
     imports.merge(db, found.tickets[~found.tickets["ticket_id"].isin(exported)], may_be_fresh=False)
-    return len(stored) - len(found.tickets) - found.duplicates
+    return len(stored) - len(found.tickets) - found.duplicates - len(found.undecided_ids)
