@@ -15,8 +15,6 @@ from secondchair.text import size, words
 
 NEIGHBOURS = 15
 MAX_FEATURES = 200_000
-MAX_PRECEDENTS = 100_000
-"""Of more than this many, the newest are used."""
 MAX_CHARACTERS = 20_000
 HELD_OUT = 0.25
 SURPRISE = 10

@@ -13,7 +13,7 @@ from autogen_agentchat.teams import RoundRobinGroupChat
 from autogen_core import CancellationToken
 
 from secondchair.agents.answer import read_answer
-from secondchair.agents.casebook import MAX_PRECEDENTS, Calibration, Casebook, Opinions
+from secondchair.agents.casebook import Calibration, Casebook, Opinions
 from secondchair.agents.conversation import Reused
 from secondchair.agents.trace import CURRENT
 from secondchair.config.decisions import Decisions
@@ -69,12 +69,11 @@ class Bench:
 
 
 def precedent_team(settings: PrecedentTeam, decisions: Decisions, precedents: Sequence[Precedent]) -> Reused:
-    used = precedents[-MAX_PRECEDENTS:]
     try:
-        calibration, casebook = Calibration(used, settings.target), Casebook(used)
+        calibration, casebook = Calibration(precedents, settings.target), Casebook(precedents)
     except ValueError:
         raise SecondchairError(
-            f"The precedent team cannot learn from {count(len(used), 'earlier ticket')}: it needs two different "
+            f"The precedent team cannot learn from {count(len(precedents), 'earlier ticket')}: it needs two different "
             "decisions among them, and words that recur. Import more tickets."
         ) from None
 

@@ -67,6 +67,11 @@ class Warehouse:
             raise SecondchairError(
                 f"{self.path} has been busy for {LOCK_WAIT_SECONDS} s. End the other secondchair command."
             ) from None
+        except duckdb.OutOfMemoryException:
+            raise SecondchairError(
+                f"There was not enough memory to work on {self.path}. What was stored before is untouched. "
+                "Close other programs, or import fewer files at a time."
+            ) from None
         except (
             duckdb.IOException,
             duckdb.SerializationException,

@@ -5,7 +5,7 @@ from pathlib import Path
 from secondchair.warehouse.connection import Connection
 from secondchair.warehouse.versions import Version
 
-FORMATS = {".csv": "FORMAT csv, HEADER", ".jsonl": "FORMAT json", ".parquet": "FORMAT parquet"}
+FORMATS = {".csv": "FORMAT csv, HEADER", ".jsonl": "FORMAT json", ".parquet": "FORMAT parquet, ROW_GROUP_SIZE 20000"}
 TEXT_COLUMNS = (
     "ticket_id",
     "text",
@@ -24,16 +24,20 @@ COLUMNS = (
 
 
 def export(db: Connection, version: Version, target: Path, suffix: str, *, transcripts: bool) -> int:
-    columns = (*COLUMNS, "transcript", "calls", "tools") if transcripts else COLUMNS
-    selected = ", ".join(f"{_written(column, suffix)} AS {column}" for column in columns)
-    rows = db.execute(
-        f"""
-        COPY (SELECT {selected} FROM outcomes o WHERE o.version = $version ORDER BY o.decided_at, o.ticket_id)
-        TO $target ({FORMATS[suffix]}, USE_TMP_FILE false)
-        """,
-        {"version": version.id, "target": str(target)},
-    ).fetchall()
-    return int(rows[0][0])
+    selected = ", ".join(f"{_written(column, suffix)} AS {column}" for column in COLUMNS)
+    query = f"SELECT {selected} FROM outcomes o WHERE o.version = $version ORDER BY o.decided_at, o.ticket_id"
+    if transcripts:
+        # They stream past the rest, in the order of their replay. Sorted or hashed, all would be in memory at once.
+        keyed = f"SELECT o.*, ticket_key FROM ({query}) o JOIN tickets USING (ticket_id)"
+        db.execute(f"CREATE TEMP TABLE rest AS {keyed}", {"version": version.id})
+        db.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
+        query = """
+            SELECT rest.* EXCLUDE (ticket_key), transcript, calls, tools FROM replays r JOIN rest USING (ticket_key)
+            WHERE r.version = $version AND repeat = 0
+        """
+    options = f"{FORMATS[suffix]}, USE_TMP_FILE false"
+    rows = db.execute(f"COPY ({query}) TO $target ({options})", {"version": version.id, "target": str(target)})
+    return int(rows.fetchall()[0][0])
 
 
 def _written(column: str, suffix: str) -> str:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 MERGE_MEMORY = "400MB"
 """Past this DuckDB spills to disk, beside the file."""
+ROW_GROUP, SHORT_ROW = 122_880, 400
+"""It cannot spill the group of rows that it is writing, so the limit is only for many short ones."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +68,9 @@ def pin_decisions(db: Connection, column: str, decisions: list[str]) -> None:
 
 def merge(db: Connection, tickets: "pd.DataFrame", *, may_be_fresh: bool) -> Merged:
     """Adds new tickets and rewrites changed ones. Ids must be unique."""
-    db.execute(f"SET memory_limit = '{MERGE_MEMORY}'")
+    lengths = tickets["source_row"].str.len()
+    if len(tickets) > ROW_GROUP and lengths.nlargest(ROW_GROUP).mean() <= SHORT_ROW:
+        db.execute(f"SET memory_limit = '{MERGE_MEMORY}'")
     register(db, "offered", tickets)
     unwanted = f"ticket_id IN (SELECT ticket_id FROM forgotten) OR {CONTENT} IN (SELECT content FROM forgotten)"
     unwanted = unwanted if one(db, "SELECT count() FROM forgotten") else "false"

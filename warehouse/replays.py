@@ -12,7 +12,7 @@ from secondchair.readiness.stopping import Backlog, Keys
 from secondchair.records import Precedent, Replay, Ticket
 from secondchair.warehouse.connection import Connection, now, one
 from secondchair.warehouse.evidence import RECENCY
-from secondchair.warehouse.versions import Version
+from secondchair.warehouse.versions import Version, precedents_query
 
 TRACE_COLUMNS = [field.name for field in fields(Replay) if field.name != "proposal"]
 TYPED = "* REPLACE (speakers::JSON AS speakers)"
@@ -105,17 +105,15 @@ def backlogs(db: Connection, version: Version) -> tuple[dict[str, Backlog], Keys
     return found, np.asarray(later["ticket_key"])
 
 
-def sample(db: Connection, number: int, but: Sequence[str] = ()) -> list[Precedent]:
-    """The first tickets in hash order, with their decisions."""
-    import pyarrow as pa
-
-    db.register("left_out", pa.table({"ticket_id": pa.array(but, pa.string())}))
+def sample(db: Connection, number: int, unseen_by: Version | None = None) -> list[Precedent]:
+    """The first tickets in hash order with their decisions: none of them a precedent of that version."""
+    learned, parameters = precedents_query(unseen_by) if unseen_by else ("FROM precedents LIMIT 0", {})
     rows = db.execute(
         f"""
-        SELECT human_decision, {SEEN} FROM eligible ANTI JOIN left_out USING (ticket_id)
-        WHERE text <> '' ORDER BY draw LIMIT ?
+        SELECT human_decision, {SEEN} FROM eligible ANTI JOIN ({learned}) USING (ticket_id)
+        WHERE text <> '' ORDER BY draw LIMIT {number:d}
         """,
-        [number],
+        parameters,
     ).fetchall()
     return [Precedent(_ticket(*seen), decision) for decision, *seen in rows]
 

@@ -14,6 +14,8 @@ from secondchair.text import digest
 from secondchair.warehouse import imports
 from secondchair.warehouse.connection import Connection, first, now, one
 
+MAX_PRECEDENTS = 100_000
+"""Of more than this many, only the newest are learned from."""
 OLDEST = """
     SELECT
         row_number() OVER (ORDER BY coalesce(decided_at, opened_at) NULLS FIRST, draw) AS position,
@@ -111,14 +113,20 @@ def previously_made_of(db: Connection, version: Version) -> dict[str, Any] | Non
     return made_of(json.loads(row[1]), json.loads(row[2])) if row and row[0] != version.id else None
 
 
+def precedents_query(version: Version) -> tuple[str, dict[str, object]]:
+    """For a version that has not run, those that it would take."""
+    if version.stored or not version.learn_from:
+        return "FROM precedents WHERE version = $version", {"version": version.id}
+    return OLDEST, {"share": version.learn_from}
+
+
 def precedents(db: Connection, version: Version) -> list[Precedent]:
-    """Oldest first. For a version that has not run, those that it would take."""
-    if not version.learn_from:
-        return []
-    source, parameters = "FROM precedents WHERE version = $version", dict[str, object](version=version.id)
-    if not version.stored:
-        source, parameters = OLDEST, {"share": version.learn_from}
-    query = f"SELECT ticket_id, text, fields, segment, human_decision FROM ({source}) ORDER BY position"
+    """Those that it learns from, oldest first."""
+    source, parameters = precedents_query(version)
+    query = f"""
+        SELECT ticket_id, text, fields, segment, human_decision
+        FROM (FROM ({source}) ORDER BY position DESC LIMIT {MAX_PRECEDENTS}) ORDER BY position
+    """
     return [
         Precedent(Ticket(ticket_id, text, json.loads(fields), segment), decision)
         for ticket_id, text, fields, segment, decision in db.execute(query, parameters).fetchall()

@@ -93,3 +93,14 @@ def test_commands_that_only_read_load_no_heavy_library(desk, command, unwanted):
     arguments = [sys.executable, "-X", "importtime", "-m", "secondchair", command]
     loaded = subprocess.run(arguments, cwd=desk.folder, capture_output=True, text=True, check=True).stderr.split()
     assert "typer" in loaded and set(unwanted.split()) & set(loaded) == set()
+
+
+def test_of_very_many_slices_the_terminal_lists_the_largest_of_each_verdict(desk):
+    small = [row for i in range(50) for row in rows(1, start=1000 + i, Queue=f"q{i}")]
+    ruled_out = rows(20, "deny", "approve", start=2000, Queue="bad")
+    desk.configure('segment = "Queue"\naccept_leaks = ["Queue"]').export(
+        [*small, *rows(5, Queue="largest"), *ruled_out]
+    ).seed()
+    shown = desk.run("readiness").stdout
+    assert "bad / approve: NO_GO" in shown and "largest / approve" in shown and "and 11 smaller slices" in shown
+    assert len(json.loads(desk.run("readiness", "--json").stdout)["slices"]) == 52

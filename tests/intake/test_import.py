@@ -1,5 +1,6 @@
 import gzip
 import json
+import random
 from datetime import datetime
 from decimal import Decimal
 
@@ -189,3 +190,10 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(desk, monkeypatch):
     monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 2**20)
     with pytest.raises(SecondchairError, match="more than 1 MB unpacked"):
         load(desk, gzip.compress(b"a" * 2**21), "big.csv.gz")
+
+
+@pytest.mark.slow
+def test_an_export_of_long_tickets_well_within_the_limits_is_imported(desk):
+    rng = random.Random(0)
+    table = [row | {"Text": rng.randbytes(40_000).hex(" ", 4)} for row in rows(3000)]
+    assert desk.export(table).project.import_tickets().imported == 3000

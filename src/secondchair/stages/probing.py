@@ -20,8 +20,7 @@ def probe(workspace: Workspace, checked: Checked, listener: Listener) -> Robustn
     with workspace.transaction() as db:
         if trials.are_final(db, version, settings):
             return Robustness(trials.results(db, version.id), config.policy.min_robustness)
-        learned = [precedent.ticket.id for precedent in checked.assignment.precedents]
-        tickets = [case.ticket for case in replays.sample(db, config.probe.tickets * CANDIDATES_PER_TICKET, learned)]
+        tickets = [case.ticket for case in replays.sample(db, config.probe.tickets * CANDIDATES_PER_TICKET, version)]
     runner = Runner(workspace, checked, listener)
     chosen = choose_tickets(list(zip(tickets, runner.all(tickets), strict=True)), config.probe.tickets)
     if not chosen:

@@ -24,8 +24,7 @@ def try_tickets(workspace: Workspace, team: str, number: int) -> list[Tried]:
     with head_start(workspace.config.teams[team]):
         import_tickets(workspace)
         checked = check(workspace, team, listener.note, pin=False)
-        learned = [precedent.ticket.id for precedent in checked.assignment.precedents]
         with workspace.transaction() as db:
-            cases = replays.sample(db, number, but=learned)
+            cases = replays.sample(db, number, unseen_by=checked.version)
         done = Runner(workspace, checked, listener, Workforce(size=1)).all([case.ticket for case in cases])
     return [Tried(case.ticket, case.decision, replay) for case, replay in zip(cases, done, strict=True)]
