@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from secondchair.warehouse.connection import Connection
+from secondchair.warehouse.connection import Connection, one
 from secondchair.warehouse.versions import Version
 
 FORMATS = {".csv": "FORMAT csv, HEADER", ".jsonl": "FORMAT json", ".parquet": "FORMAT parquet, ROW_GROUP_SIZE 20000"}
+MOST_SORTED_TRANSCRIPTS = 50_000
 TEXT_COLUMNS = (
     "ticket_id",
     "text",
@@ -27,7 +28,7 @@ def export(db: Connection, version: Version, target: Path, suffix: str, *, trans
     selected = ", ".join(f"{_written(column, suffix)} AS {column}" for column in COLUMNS)
     query = f"SELECT {selected} FROM outcomes o WHERE o.version = $version ORDER BY o.decided_at, o.ticket_id"
     if transcripts:
-        # They stream past the rest, in the order of their replay. Sorted or hashed, all would be in memory at once.
+        # They stream past the rest. Hashed or sorted, all would be in memory at once.
         keyed = f"SELECT o.*, ticket_key FROM ({query}) o JOIN tickets USING (ticket_id)"
         db.execute(f"CREATE TEMP TABLE rest AS {keyed}", {"version": version.id})
         db.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
@@ -35,6 +36,8 @@ def export(db: Connection, version: Version, target: Path, suffix: str, *, trans
             SELECT rest.* EXCLUDE (ticket_key), transcript, calls, tools FROM replays r JOIN rest USING (ticket_key)
             WHERE r.version = $version AND repeat = 0
         """
+        if one(db, "SELECT count() FROM rest") <= MOST_SORTED_TRANSCRIPTS:
+            query += "ORDER BY decided_at, rest.ticket_id"
     options = f"{FORMATS[suffix]}, USE_TMP_FILE false"
     rows = db.execute(f"COPY ({query}) TO $target ({options})", {"version": version.id, "target": str(target)})
     return int(rows.fetchall()[0][0])
