@@ -1,6 +1,5 @@
 """The dashboard in Chromium, on a server that has started."""
 
-import re
 import shutil
 import subprocess
 import time
@@ -10,6 +9,7 @@ from playwright.sync_api import sync_playwright
 
 PAGES = ("Readiness", "Review", "What if", "Compare", "Team health", "Rollout", "Tickets")
 DRAWN = '[data-test-script-state="notRunning"] h1'
+CHANGED = "([title, before]) => (document.querySelector(title)?.innerText ?? before) !== before"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 
 
@@ -34,7 +34,7 @@ def _visit(page, name):
     time.sleep(1)
     before, started = page.locator("h1").inner_text(), time.perf_counter()
     page.get_by_role("link", name=name).first.click()
-    page.locator(DRAWN).filter(has_not_text=re.compile(f"^{re.escape(before)}$")).wait_for()
+    page.wait_for_function(CHANGED, arg=[DRAWN, before], polling=20)
     seconds = time.perf_counter() - started
     assert page.get_by_test_id("stException").count() == 0
     return seconds

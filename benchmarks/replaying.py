@@ -32,14 +32,15 @@ def latency(tickets=5000):
         yield f"{ideal / run.seconds:.1%} of the ideal rate; {ideal / calling:.1%} from first call to last"
 
 
-def rate_limit(tickets=1200):
-    for told in (None, 60):
+def rate_limit():
+    for tickets, told in ((1200, None), (200, None), (1200, 60)):
         shape = Shape(tickets, concurrency=64, requests_per_second=told)
         with endpoint("--limit", "60") as url, project(shape, url) as folder:
             found, seen = secondchair(folder, "backtest --json").json, counts(url)
             served, refused = seen["served"], seen["refused"]
             yield (
-                f"{'told' if told else 'not told'}: {served / (seen['last'] - seen['first']) / 60:.1%} of the limit, "
+                f"{3 * tickets:,} calls, {'told' if told else 'not told'}: "
+                f"{served / (seen['last'] - seen['first']) / 60:.1%} of the limit, "
                 f"{refused / (served + refused):.1%} refused, busiest second {seen['busiest_second']}, "
                 f"{tickets - found['agree'] - found['disagree']} tickets lost"
             )

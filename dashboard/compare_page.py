@@ -50,6 +50,7 @@ def compare_page(view: View) -> None:
     if which:
         fixed = which == "Fixed"
         listing(
+            view,
             view.project.insight(new),
             lambda page: view.project.overview.changed(old, new, fixed=fixed, page=page),
             f"{old} {new} {which}",

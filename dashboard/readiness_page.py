@@ -42,7 +42,7 @@ def readiness_page(view: View) -> None:
         _history(view)
         st.subheader(f"Where the team and people differ{f' in {literal(part.name)}' if part else ''}", anchor=False)
         differ = Selection(outcome=Outcome.DISAGREE, slices=((part.segment, part.decision),) if part else None)
-        listing(view.insight, lambda page: view.insight.tickets(replace(differ, page=page)), str(differ))
+        listing(view, view.insight, lambda page: view.insight.tickets(replace(differ, page=page)), str(differ))
     for note in filter(None, (*readiness.notes, readiness.commonest_error)):
         st.caption(literal(note))
     st.caption(f"Team {literal(readiness.team)}, version {readiness.version}, attempt {readiness.attempt}.")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from secondchair.dashboard.looks import REASONS, RULINGS
+from secondchair.dashboard.view import View
 from secondchair.stages.insight import Insight
 from secondchair.text import count, literal, shorten
 from secondchair.warehouse.browsing import PAGE_SIZE, Case, Listed, Listing
@@ -22,10 +23,10 @@ TURNS = {
 }
 
 
-def listing(insight: Insight, fetch: Callable[[int], Listing], key: str) -> None:
+def listing(view: View, insight: Insight, fetch: Callable[[int], Listing], key: str) -> None:
     """`key` names what is listed, so that another list starts again at its first page."""
     page = st.session_state.get(f"page of {key}", 1)
-    found = fetch(page)
+    found = view.remembered(f"page {page} of {key}", lambda: fetch(page))
     if not found.total:
         st.caption("There is no such ticket.")
         return

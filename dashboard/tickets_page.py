@@ -26,7 +26,7 @@ def tickets_page(view: View) -> None:
         selection = replace(selection, fresh=st.checkbox("Fresh only", key="fresh", bind="query-params"))
         if st.checkbox("Ready slices only", key="ready", bind="query-params"):
             selection = replace(selection, slices=tuple((s.segment, s.decision) for s in view.readiness.ready))
-    listing(view.insight, lambda page: view.insight.tickets(replace(selection, page=page)), str(selection))
+    listing(view, view.insight, lambda page: view.insight.tickets(replace(selection, page=page)), str(selection))
 
 
 def filters(view: View) -> Selection:

@@ -17,7 +17,7 @@ from secondchair.text import count
 T = TypeVar("T")
 
 
-@st.cache_resource(max_entries=16, show_spinner=False)
+@st.cache_resource(max_entries=32, show_spinner=False)
 def _remember(key: tuple[str, ...], _work_out: Callable[[], object]) -> object:
     return _work_out()
 

@@ -23,7 +23,7 @@ class Import:
     fingerprint: str
     report: dict[str, Any]
     marks: dict[str, Any]
-    """Where a query has got to."""
+    """Where the next import can go on from."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,6 +114,11 @@ def merge(db: Connection, tickets: "pd.DataFrame", *, may_be_fresh: bool) -> Mer
     return Merged(
         imported=new, updated=changed - new, unchanged=len(tickets) - changed - forgotten, forgotten=forgotten
     )
+
+
+def has_any(db: Connection, ids: "pd.Series[str]") -> bool:
+    register(db, "offered", ids.to_frame("ticket_id"))
+    return bool(one(db, "SELECT EXISTS (FROM tickets SEMI JOIN offered USING (ticket_id))"))
 
 
 def reopen(db: Connection, ids: "pd.Series[str]") -> None:

@@ -9,7 +9,8 @@ import pytest
 
 from secondchair import ConfigError, SecondchairError
 from secondchair.intake import files
-from support.desk import rows
+from secondchair.stages import reading
+from support.desk import Desk, rows
 from support.needs import shared
 
 HEADER = "Id,Text,Outcome,Solved\n"
@@ -197,3 +198,29 @@ def test_an_export_of_long_tickets_well_within_the_limits_is_imported(desk):
     rng = random.Random(0)
     table = [row | {"Text": rng.randbytes(40_000).hex(" ", 4)} for row in rows(3000)]
     assert desk.export(table).project.import_tickets().imported == 3000
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_reading_only_the_added_files_gives_what_reading_all_would(tmp_path, monkeypatch, seed):
+    rng, (quick, thorough), skipped = random.Random(seed), (Desk(tmp_path / name) for name in "ab"), 0
+    read_added = reading._read_added
+
+    def unless_thorough(workspace, *rest):
+        nonlocal skipped
+        found = read_added(workspace, *rest) if workspace.folder == quick.folder else None
+        skipped += found is not None
+        return found
+
+    monkeypatch.setattr(reading, "_read_added", unless_thorough)
+    for night in range(7):
+        start = 10 * (rng.randrange(night + 1) if night % 3 == 2 else night)  # now and then, old tickets again
+        table = [
+            row | {"Id": f"T-{start + rng.randrange(6)}", "Outcome": rng.choice(["approve", "approve", "deny", ""])}
+            for row in rows(8, start=start)
+        ]
+        table[0]["Text"], name = "", f"exports/{rng.random()}.csv"
+        reports = [desk.export(table, name).project.import_tickets().to_dict() for desk in (quick, thorough)]
+        for report in reports:
+            report["conflicts"] = sorted((note["file"], note["line"]) for note in report["conflicts"])
+        assert reports[0] == reports[1]
+    assert skipped >= 4 and quick.sql("FROM tickets ORDER BY 1") == thorough.sql("FROM tickets ORDER BY 1")

@@ -23,6 +23,7 @@ class Exports:
     tickets: dict[str, Path]
     histories: dict[str, dict[str, Path]]
     """For each as_of tool."""
+    checksums: dict[str, str]
     frame: Any = None
     """A DataFrame of tickets, read after the files."""
 

@@ -1,5 +1,6 @@
 """The account of an import: where every row went."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
@@ -14,6 +15,10 @@ class RowNote:
 
     def __str__(self) -> str:
         return f"{self.file}, line {self.line}: {self.reason}"
+
+
+def in_order(notes: Iterable[RowNote]) -> tuple[RowNote, ...]:
+    return tuple(sorted(notes, key=lambda note: (note.file, note.line)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +40,12 @@ class ImportReport:
     def again(self) -> Self:
         """The report of importing the very same files once more."""
         return replace(self, imported=0, updated=0, unchanged=self.imported + self.updated + self.unchanged)
+
+    def plus(self, earlier: Self) -> Self:
+        """With the rows of files that were not read again."""
+        counts = ("rows", "unchanged", "duplicates", "undecided", "conflicts")
+        sums = {name: getattr(earlier.again(), name) + getattr(self, name) for name in counts}
+        return replace(self, **sums, rejected=in_order([*earlier.rejected, *self.rejected]))
 
     @property
     def summary(self) -> str:

@@ -35,7 +35,7 @@ def _exports(workspace: Workspace) -> tuple[Exports, str]:
     histories = {name: named([tool.file], f"tools.{name}.file") for name, tool in tools.items()}
     contents = [(name, checksum(path)) for files in (tickets, *histories.values()) for name, path in files.items()]
     settings = [workspace.mapping(), {name: tool.model_dump(exclude_defaults=True) for name, tool in tools.items()}]
-    return Exports(tickets, histories), digest([settings, contents])
+    return Exports(tickets, histories, dict(contents)), digest([settings, contents])
 
 
 def _unchanged(workspace: Workspace, fingerprint: str) -> ImportReport | None:

@@ -1,8 +1,7 @@
-"""Reads the exports and merges their tickets into the warehouse."""
+"""Merges the exports' tickets into the warehouse."""
 
 import json
 from itertools import groupby
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -12,13 +11,13 @@ from secondchair.config.tickets import TicketSettings
 from secondchair.config.tools import AsOfTool
 from secondchair.errors import SecondchairError
 from secondchair.intake.files import Exports
-from secondchair.intake.formats import FRAME, has_typed_cells, read_table
+from secondchair.intake.formats import has_typed_cells, read_table
 from secondchair.intake.history import map_history, wanted_columns
 from secondchair.intake.mapping import map_rows
-from secondchair.intake.report import ImportReport, RowNote
+from secondchair.intake.report import ImportReport, RowNote, in_order
 from secondchair.intake.sorting import find_decisions, merge_segments, sort_rows
-from secondchair.intake.structured import frame_records, table_of
 from secondchair.intake.table import Table
+from secondchair.stages.reading import read
 from secondchair.stages.workspace import Workspace
 from secondchair.text import digest, fold
 from secondchair.warehouse import exposure, histories, imports
@@ -29,7 +28,8 @@ EXAMPLES = 5
 
 def load(workspace: Workspace, exports: Exports, fingerprint: str) -> ImportReport:
     settings, mapping = workspace.config.tickets, digest(workspace.mapping())
-    rows, unreadable, marks = _read(workspace, exports, mapping)
+    reading = read(workspace, exports, mapping)
+    rows, unreadable, earlier = reading.rows, reading.unreadable, reading.earlier
     pa.default_memory_pool().release_unused()
     total = len(rows) + len(unreadable)
     tables = {name: _history(name, tool, exports, settings) for name, tool in workspace.history_tools.items()}
@@ -40,8 +40,8 @@ def load(workspace: Workspace, exports: Exports, fingerprint: str) -> ImportRepo
         decisions = workspace.decisions(db)
         merge_segments(rows, imports.segments(db))
         found = sort_rows(rows, decisions)
-        rejected = sorted([*unreadable, *found.rejected], key=lambda note: (note.file, note.line))
-        _refuse_if_mostly_bad(rejected, total)
+        rejected = (*unreadable, *found.rejected)
+        _refuse_if_mostly_bad(in_order([*earlier.rejected, *rejected]), earlier.rows + total)
         last = imports.latest(db)
         remapped = last is not None and last.mapping != mapping
         set_aside = last.report["set_aside"] if last else 0
@@ -57,40 +57,15 @@ def load(workspace: Workspace, exports: Exports, fingerprint: str) -> ImportRepo
             unchanged=merged.unchanged,
             duplicates=found.duplicates,
             undecided=len(found.undecided_ids) + merged.forgotten,
-            rejected=tuple(rejected),
+            rejected=rejected,
             conflicts=tuple(found.conflicts),
             set_aside=set_aside,
-        )
+        ).plus(earlier)
         exposure.mark_unblind(db)
         imports.record(
-            db, imports.Import(mapping=mapping, fingerprint=fingerprint, report=report.to_dict(), marks=marks)
+            db, imports.Import(mapping=mapping, fingerprint=fingerprint, report=report.to_dict(), marks=reading.marks)
         )
     return report
-
-
-def _read(workspace: Workspace, exports: Exports, mapping: str) -> tuple[pd.DataFrame, list[RowNote], Any]:
-    """The rows of every source, those that cannot be read, and where a query has got to."""
-    settings, mark = workspace.config.tickets, None
-    frames, unreadable = [map_rows(table_of((), "", settings.columns), settings)], []
-
-    def add(table: Table) -> None:
-        frames.append(map_rows(table, settings))
-        unreadable.extend(table.unreadable)
-
-    for name, path in exports.tickets.items():
-        add(read_table(path, name, settings.columns, settings.sheet))
-    if settings.sql:
-        from secondchair.intake.query import fetch
-
-        with workspace.transaction() as db:
-            last = imports.latest(db)
-        source = digest([mapping, settings.sql.model_dump()])  # under other settings, all is fetched again
-        table, reached = fetch(settings.sql, settings, last.marks.get(source) if last else None)
-        mark = {source: reached}
-        add(table)
-    if exports.frame is not None:
-        add(table_of(frame_records(exports.frame), FRAME, settings.columns))
-    return pd.concat(frames[1:] or frames, ignore_index=True), unreadable, mark or {}
 
 
 def _history(name: str, tool: AsOfTool, exports: Exports, settings: TicketSettings) -> pd.DataFrame:
@@ -98,7 +73,7 @@ def _history(name: str, tool: AsOfTool, exports: Exports, settings: TicketSettin
     return pd.concat([map_history(table, tool, settings) for table in tables], ignore_index=True)
 
 
-def _refuse_if_mostly_bad(rejected: list[RowNote], rows: int) -> None:
+def _refuse_if_mostly_bad(rejected: tuple[RowNote, ...], rows: int) -> None:
     if len(rejected) > rows / 2:
         first = "\n".join(map(str, rejected[:EXAMPLES]))
         raise SecondchairError(f"Nothing was imported: {len(rejected):,} of {rows:,} rows are bad. The first:\n{first}")
