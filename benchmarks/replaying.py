@@ -33,7 +33,7 @@ def latency(tickets=5000):
 
 
 def rate_limit():
-    for tickets, told in ((1200, None), (400, None), (1200, 60)):
+    for tickets, told in ((1200, None), (200, None), (1200, 60)):
         shape = Shape(tickets, concurrency=64, requests_per_second=told)
         with endpoint("--limit", "60") as url, project(shape, url) as folder:
             found, seen = secondchair(folder, "backtest --json").json, counts(url)
