@@ -9,10 +9,11 @@ from secondchair.project import Project
 from secondchair.records import slice_name
 from secondchair.rollout.permit import FIRST_SHARE, MAX_SHARE, Permit, now
 from secondchair.stages.approving import describe
-from secondchair.stages.permits import name_of
+from secondchair.stages.permits import actions_named, name_of
 from secondchair.text import count, literal, percent
 
 LAPSED = ":red[:material/timer_off: Lapsed] "
+OPTIONAL = "Carried out whenever the team calls them. Any other unusual action sends the ticket to a person."
 LOG_ROWS = 15
 REFRESH_SECONDS = 3
 
@@ -49,13 +50,14 @@ def _permit(view: View, permit: Permit, name: str) -> None:
                 literal(name_of(grant)),
                 percent(grant.share, 0 if grant.share >= FIRST_SHARE else 1),
                 "none" if grant.max_amount is None else f"{grant.max_amount:,.2f}",
+                literal(actions_named(grant) or "none"),
                 f"{percent(grant.evidence.lower_bound)} (UNKNOWN {percent(grant.evidence.unknown_rate)})",
                 f"{literal(grant.approved_by)}, {grant.approved_at:%d %b}",
                 f"{LAPSED * (grant.expires_at <= now())}{grant.expires_at:%d %b %H:%M} UTC",
             )
             for grant in permit.slices
         )
-        table(["Slice", "Share", "Amount cap", "Agrees at least", "Approved by", "Lapses"], rows)
+        table(["Slice", "Share", "Amount cap", "Actions", "Agrees at least", "Approved by", "Lapses"], rows)
         paths = {name_of(grant): path for grant, path in view.project.overview.audit_paths(permit) if len(path) > 1}
         if paths:
             st.caption("The audit: each disagreement pushes a slice's line up. At the dashed line it is revoked.")
@@ -88,9 +90,12 @@ def _approve(view: View, name: str) -> None:
             if view.project.config.tickets.amount
             else None
         )
+        tools = view.project.overview.actions(view.team)
+        optional = st.multiselect("Optional actions", tools, placeholder="None", help=OPTIONAL) if tools else []
     if not chosen:
         return
-    terms = {"share": share / 100, "max_amount": cap, "slices": [(ready[n].segment, ready[n].decision) for n in chosen]}
+    slices = [(ready[part].segment, ready[part].decision) for part in chosen]
+    terms = {"share": share / 100, "max_amount": cap, "optional_actions": optional, "slices": slices}
     # The version on screen when the button was drawn, which need not be the present one when it is pressed.
     seen, st.session_state["seen"] = st.session_state.get("seen"), view.readiness.version
     try:

@@ -118,6 +118,7 @@ class Live:
             confidence=replay.proposal.confidence,
             amount=at_stake(amount, replay.actions),
             model=replay.model,
+            actions=[call["tool"] for call in replay.actions],
         )
         if route.execute and (why := objection(replay.actions)):
             route = to_person("bad_input", why)

@@ -94,7 +94,7 @@ class Project:
             return approving.draft(self._workspace, db, team, approval, readiness)
 
     def approve(self, team: str | None = None, **terms: Any) -> Permit:
-        """Writes the permit. The terms are `by`, and optionally `share`, `max_amount`, `decisions` and `segments`."""
+        """Writes the permit. The terms: `by`; `share`, `max_amount`, `optional_actions`, `decisions`, `segments`."""
         return approving.approve(self._workspace, team, approving.Approval(**terms))
 
     def revoke(self, *, by: str, reason: str = "", **choice: Any) -> list[Grant]:

@@ -12,7 +12,7 @@ from support.browsing import dashboard, settled, visit
 from support.desk import COMMAND, rows
 from support.openid import Provider
 from support.processes import free_port, running, until
-from support.rollout import GOOD, ready
+from support.rollout import APPROVALS, DENIALS, GOOD, acting, calling, ready
 from support.standin import as_marked
 
 SLOW = '[teams.slow]\nkind = "round_robin"\nagents = [{ name = "judge", instructions = "Take your time." }]\n'
@@ -71,6 +71,23 @@ def test_open_drill_review_compare_approve_and_revoke_while_a_backtest_writes(de
         hurry.set()
         assert backtest.wait() == 0
     assert {entry["by"] for entry in project.permit_log()} == {"Ops lead"} and project.readiness("slow").tickets == 802
+
+
+@pytest.mark.slow
+def test_the_signer_settles_an_action_that_the_team_calls_only_sometimes(desk, browser):
+    project = ready(acting(desk, pay=""), calling("pay", 0.6, APPROVALS) + DENIALS)
+    with dashboard(desk, browser) as page:
+        visit(page, "rollout")
+        page.get_by_label("Your name").fill("Ops lead")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("calls pay on 60% of tickets")).to_be_visible()
+        page.get_by_role("combobox", name="Optional actions").click()
+        page.get_by_role("option", name="pay").click()
+        page.keyboard.press("Escape")
+        expect(page.get_by_text("Carries out pay (if called).")).to_be_visible()
+        page.get_by_test_id("stBaseButton-primary").click()
+        expect(page.get_by_role("heading", name="2 slices are live.")).to_be_visible()
+    assert [grant.optional_actions for grant in project.permit().slices] == [("pay",), ()]
 
 
 @pytest.mark.parametrize(

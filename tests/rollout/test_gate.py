@@ -46,6 +46,7 @@ def ask(approved, tmp_path):
         *(({"confidence": value}, "low_confidence") for value in (0.79, None, float("nan"), 90, True, "0.9")),
         *(({"amount": value}, "amount") for value in (100.01, -5000, None, float("nan"), "5")),
         ({"model": "another"}, "other_model"),
+        ({"actions": ["pay"]}, "actions"),
         *(({"ticket_id": value}, "bad_input") for value in (None, " ", 1.5, object())),
         ({"decision": ["approve"]}, "bad_input"),
     ],

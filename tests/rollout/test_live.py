@@ -15,7 +15,7 @@ from secondchair import Live
 from secondchair.rollout import gate
 from secondchair.rollout.permit import lot
 from support.desk import Desk, rows
-from support.rollout import GOOD, ready
+from support.rollout import APPROVALS, DENIALS, GOOD, calling, ready
 from support.standin import Refusal, Reply, StandIn, answer, as_marked
 
 SHOP = """
@@ -29,9 +29,12 @@ def pay(ticket: str, amount: float = 1) -> str:
 """
 
 
+PAID_UP = calling("pay", 1, APPROVALS) + DENIALS
+
+
 def paying(request):
-    """Pays before it approves."""
-    if "say:approve" in request.text and not request.tool_results:
+    """Pays before it approves, unless it is muddled."""
+    if ("say:approve" in request.text) != ("muddled" in request.text) and not request.tool_results:
         words = request.body["messages"][1]["content"].split()
         payment = ("pay", {"ticket": words[1], "amount": 900 if "generous" in words else 1})
         return Reply(tool_calls=[payment] * (1 + ("twice" in words)))
@@ -117,7 +120,7 @@ def test_with_no_permit_it_only_logs_and_peoples_decisions_are_joined_later(shop
 
 
 def test_whatever_goes_wrong_a_person_decides(shop, model):
-    ready(shop, priced(GOOD)).approve(by="Ops lead", share=0.95, max_amount=50)
+    ready(shop, priced(PAID_UP)).approve(by="Ops lead", share=0.95, max_amount=50)
     shop.sql("UPDATE replays SET model = 'stand-in-2026'")
     shop.project.approve(by="Ops lead", share=0.95, max_amount=50)
     ids = (f"L-{i}" for i in range(999) if lot(f"L-{i}") < 0.9)
@@ -134,6 +137,8 @@ def test_whatever_goes_wrong_a_person_decides(shop, model):
         assert code("Ticket say:UNKNOWN") == "unknown"
         assert live.decide({"Text": "No id"}).route.code == code("") == "bad_input"
         assert code("Ticket twice say:approve") == "bad_input"
+        assert code("Ticket muddled say:deny") == code("Ticket muddled say:approve") == "actions"
+        assert code("Ticket plain say:deny") == "execute"
         model.script = lambda request: Refusal(401)
         assert code("Ticket x say:approve") == "unknown"
         model.script = paying
@@ -157,7 +162,7 @@ def test_async_callers_get_the_whole_concurrency(shop, model):
 def test_two_processes_on_another_host_act_once_per_ticket(shop, tmp_path_factory):
     common = tmp_path_factory.mktemp("shared")
     shop.edit("[probe]", f'[rollout]\npermit = "{common}/permit.json"\nroute_log = "{common}/routes"\n[probe]')
-    ready(shop, priced(GOOD))
+    ready(shop, priced(PAID_UP))
     shop.sql("UPDATE replays SET model = 'stand-in-2026'")
     permit = shop.project.approve(by="Ops lead", share=0.95)
     elsewhere = Desk(tmp_path_factory.mktemp("elsewhere"))

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 import duckdb
 
 from secondchair import Project
-from secondchair.records import Failure, Proposal, Reason, Replay
+from secondchair.records import Failure, Proposal, Reason, Replay, Status
 from secondchair.stages.checking import check
 from secondchair.stages.workspace import Workspace
 from secondchair.warehouse import replays, runs
@@ -125,4 +125,6 @@ def _marked(ticket):
     confidence = 0.6 if "unsure" in ticket.text else 0.9
     proposal = Proposal(reason=special[said]) if said in special else Proposal(decision=said, confidence=confidence)
     transcript = json.dumps([{"speaker": "judge", "kind": "message", "text": f"I read: {ticket.text}"}])
-    return Replay(proposal=proposal, transcript=transcript)
+    call = {"mode": "action", "status": Status.NOT_RUN, "arguments": {}}
+    tools = json.dumps([call | {"tool": name} for name in re.findall(r"call:(\w+)", ticket.text)])
+    return Replay(proposal=proposal, transcript=transcript, tools=tools)

@@ -5,7 +5,21 @@ from secondchair.stages.workspace import Workspace
 from secondchair.warehouse import trials
 from support.desk import rows
 
-GOOD = rows(400) + rows(400, "deny", start=1000)
+APPROVALS, DENIALS = rows(400), rows(400, "deny", start=1000)
+GOOD = APPROVALS + DENIALS
+
+
+def calling(tool, share, table):
+    """When seeded, the team has called that action on this share of them."""
+    return [
+        row | {"Text": f"{row['Text']} call:{tool}"} if i < share * len(table) else row for i, row in enumerate(table)
+    ]
+
+
+def acting(desk, **tools):
+    """Gives the team these actions, each with its further settings."""
+    desk.configure(rest="".join(f'[tools.{name}]\nmode = "action"\n{more}\n' for name, more in tools.items()))
+    return desk.edit('policy."', f'policy.", tools = {list(tools)}')
 
 
 def seed_probe(desk, failure=None):

@@ -58,6 +58,10 @@ class Blueprint:
         return self.team.learn_from if isinstance(self.team, PrecedentTeam) else 0.0
 
     @property
+    def actions(self) -> dict[str, ActionTool]:
+        return {name: tool for name, tool in self.tools.items() if isinstance(tool, ActionTool)}
+
+    @property
     def entry_points(self) -> list[str]:
         """The user's own code that it runs. A team with any is inspected first, and runs behind the wall."""
         functions = [tool.function for tool in self.tools.values() if tool.function]

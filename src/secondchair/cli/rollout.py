@@ -16,6 +16,9 @@ def approve(
     by: Annotated[str, typer.Option(metavar="NAME", help="The person who signs.")],
     share: Annotated[float, typer.Option(help="Of each slice's tickets: at most 0.95.")] = 0.05,
     max_amount: Annotated[float | None, typer.Option(help="Larger amounts stay with people.")] = None,
+    optional_action: Annotated[
+        list[str] | None, typer.Option(metavar="TOOL", help="An action that the team may call or not. May be repeated.")
+    ] = None,
     decisions: Decisions = None,
     segments: Segments = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask at a terminal.")] = False,
@@ -31,6 +34,7 @@ def approve(
         "by": by,
         "share": share,
         "max_amount": max_amount,
+        "optional_actions": optional_action or (),
         "decisions": decisions or (),
         "segments": segments or (),
     }

@@ -3,6 +3,7 @@
 import math
 import os
 import time
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -41,6 +42,7 @@ EXPIRED = to_person("expired", "The permit for this slice has expired.")
 UNSURE = to_person("low_confidence", "The confidence is missing, or under the permit's cut-off.")
 OVER_CAP = to_person("amount", "The amount is missing, or over the permit's cap.")
 OTHER_MODEL = to_person("other_model", "The provider reports another model than the one that was approved.")
+OTHER_ACTIONS = to_person("actions", "The team did not call the actions that were approved for this slice.")
 AUDIT = to_person("audit", "This ticket is in the share that stays with people, as the audit.")
 BAD_INPUT = to_person("bad_input", "The ticket has no usable id, or an argument is of the wrong type.")
 
@@ -72,8 +74,9 @@ class Gate:
         confidence: float | None = None,
         amount: float | Decimal | None = None,
         model: str | None = None,
+        actions: Collection[str] | None = None,
     ) -> Route:
-        """`ticket_id` must be the id that the ticket will have in the export."""
+        """`ticket_id` must be the id that the ticket will have in the export. `actions` names the tools called."""
         try:
             held = self._current()
             if (permit := held.permit) is None:
@@ -95,6 +98,8 @@ class Gate:
                 return OVER_CAP
             if model and not set(model.split(", ")) <= set(permit.models):
                 return OTHER_MODEL
+            if actions is not None and set(actions).difference(grant.optional_actions) != set(grant.actions):
+                return OTHER_ACTIONS
             if type(ticket_id) is bool or not isinstance(ticket_id, str | int) or not (name := str(ticket_id).strip()):
                 return BAD_INPUT
             return EXECUTE if lot(name) < grant.share else AUDIT

@@ -40,6 +40,9 @@ class Grant(_Part):
     decision: str
     share: float = Field(gt=0, le=MAX_SHARE)
     max_amount: float | None = Field(default=None, ge=0)
+    actions: tuple[str, ...] = ()
+    """The action tools that the team must have called. It may have called the optional ones too, and no other."""
+    optional_actions: tuple[str, ...] = ()
     approved_by: str = Field(min_length=1)
     approved_at: AwareDatetime
     expires_at: AwareDatetime

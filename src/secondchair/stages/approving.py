@@ -10,8 +10,9 @@ from secondchair.errors import ConfigError, SecondchairError, suggest
 from secondchair.readiness.criteria import Verdict
 from secondchair.readiness.result import Readiness, Slice
 from secondchair.rollout.permit import FIRST_SHARE, LIFETIME, MAX_SHARE, Grant, Identity, Permit, Proof, now
+from secondchair.stages.habits import actions_of
 from secondchair.stages.notifying import deliver, tell_revoked
-from secondchair.stages.permits import name_of
+from secondchair.stages.permits import actions_named, name_of
 from secondchair.stages.scoring import score
 from secondchair.stages.workspace import Workspace
 from secondchair.text import count, digest, fold, percent
@@ -55,6 +56,7 @@ class Approval(Choice):
     by: str
     share: float = FIRST_SHARE
     max_amount: float | None = None
+    optional_actions: Sequence[str] = ()
     version: str | None = None
     """The version that the signer was shown, where some time has passed since."""
 
@@ -79,6 +81,7 @@ def draft(
     if (last := imports.latest(db)) and last.mapping != digest(workspace.mapping()):
         raise SecondchairError("The column settings have changed since the last import. Run `secondchair backtest`.")
     slices = _approvable(readiness, approval)
+    habits = actions_of(db, blueprint, version.id, slices, approval.optional_actions)
     moment, latest = now(), imports.latest_id(db)
     grants = tuple(
         Grant(
@@ -86,13 +89,15 @@ def draft(
             decision=part.decision,
             share=float(approval.share),
             max_amount=_cap(approval, workspace.permit_file.read(), part),
+            actions=must,
+            optional_actions=may,
             approved_by=approval.by.strip(),
             approved_at=moment,
             expires_at=moment + LIFETIME,
             approved_import=latest,
             evidence=proof(part),
         )
-        for part in slices
+        for part, (must, may) in zip(slices, habits, strict=True)
     )
     return Permit(
         format=1,
@@ -169,8 +174,9 @@ def describe(grant: Grant) -> str:
         else "undated"
     )
     cap = "" if grant.max_amount is None else f", up to an amount of {grant.max_amount:,.2f}"
+    does = f"Carries out {tools}. " if (tools := actions_named(grant)) else ""
     return (
-        f"{name_of(grant)} at {grant.share * 100:g}% of its tickets{cap}. "
+        f"{name_of(grant)} at {grant.share * 100:g}% of its tickets{cap}. {does}"
         f"Agrees on at least {percent(seen.lower_bound)} "
         f"of {count(seen.answered, 'ticket')} (UNKNOWN {percent(seen.unknown_rate)}; {age}). "
         f"{seen.reviewed:,} of {count(seen.answered - seen.agree, 'disagreement')} reviewed."

@@ -28,6 +28,10 @@ class Overview:
         with self.workspace.transaction() as db:
             return list(self.workspace.decisions(db))
 
+    def actions(self, team: str) -> list[str]:
+        with self.workspace.transaction() as db:
+            return list(self.workspace.blueprint(db, team).actions)
+
     def segments(self) -> list[str]:
         with self.workspace.transaction() as db:
             return imports.segments(db)

@@ -61,3 +61,7 @@ class PermitFile:
 
 def name_of(grant: Grant) -> str:
     return slice_name(grant.segment, grant.decision)
+
+
+def actions_named(grant: Grant) -> str:
+    return ", ".join([*grant.actions, *(f"{name} (if called)" for name in grant.optional_actions)])

@@ -98,9 +98,12 @@ class Workspace:
         found = imports.found_decisions(db, self.config.tickets.decision)
         return Decisions(self.config.decisions or dict.fromkeys(found, DecisionSettings()))
 
+    def blueprint(self, db: Connection, name: str | None) -> Blueprint:
+        return Blueprint.of(self.config, self.folder, self.config.team_name(name), self.decisions(db))
+
     def team(self, db: Connection, name: str | None) -> tuple[Blueprint, Version]:
         """The team as the config and its files now have it."""
-        blueprint = Blueprint.of(self.config, self.folder, self.config.team_name(name), self.decisions(db))
+        blueprint = self.blueprint(db, name)
         findings = Findings(**versions.findings(db, digest(recipe(blueprint))))
         made = recipe(blueprint, findings)
         files = {path: made[f"the file {name}"] for name, path in findings.files.items()}
