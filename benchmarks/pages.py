@@ -22,7 +22,7 @@ def pages(folder):
         try:
             page = tool.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page()
             page.set_default_timeout(120_000)
-            page.goto(server.stdout.readline().split()[4] + "/tickets")
+            page.goto(server.stdout.readline().split()[4] + "/tickets?outcome=error")  # no later visit asks for this
             page.wait_for_selector(DRAWN)
             first, second = ([_visit(page, name) for name in PAGES] for _ in range(2))
         finally:

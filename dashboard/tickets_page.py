@@ -12,6 +12,8 @@ from secondchair.warehouse.browsing import Selection
 
 def tickets_page(view: View) -> None:
     st.title("Tickets", anchor=False)
+    if all(entry.version != view.insight.version for entry in view.project.overview.versions()) and view.is_empty():
+        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         selection = filters(view)
         outcome = _choose("Outcome", "outcome", [o.value for o in Outcome if o is not Outcome.PENDING])

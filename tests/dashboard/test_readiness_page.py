@@ -56,6 +56,8 @@ def test_every_page_holds_up_when_empty_with_one_undated_ticket_or_with_46_chine
     with dashboard(desk, browser) as page:
         expect(page.get_by_role("heading", name="No verdict yet")).to_be_visible()
         tour()
+        visit(page, "tickets")
+        expect(page.get_by_text("Nothing has been replayed for this version yet.")).to_be_visible()
         desk.export(rows(1, names[0], "UNKNOWN")).seed()
         visit(page, "")
         expect(page.get_by_role("heading", name="No slice is ready")).to_be_visible()  # not what it remembered

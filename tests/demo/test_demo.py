@@ -40,3 +40,4 @@ def test_the_demo_walks_through_approval_and_rollback_and_only_live_tickets_pay(
     )
     assert "Revoked: returns / approve. Drift alarm" in done.stdout and "Executed: False" in done.stdout
     assert 0 < len((tmp_path / "refunds-paid.txt").read_text().splitlines()) < 40
+    assert Project.load(tmp_path).readiness().ready  # the dashboard opens on the team that went live

@@ -25,9 +25,9 @@ def demo(
 ) -> None:
     """Make a sample project from generated tickets, backtest it, and open the dashboard."""
     from secondchair.cli.terminal import say, warn
-    from secondchair.demo.folder import make_demo
+    from secondchair.demo.folder import BASELINE, RULES, make_demo
 
-    config = make_demo(folder)
+    config = make_demo(folder, RULES if rollout else BASELINE)
     warn(f"The demo is a refund desk in {folder}. Its tickets and their human decisions are generated.")
     if rollout:
         from secondchair.demo.rollout import walk_through

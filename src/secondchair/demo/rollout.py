@@ -7,13 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from secondchair.demo.desk import SPELLING, Case, generate, order_history
-from secondchair.demo.folder import ORDERS_FILE, add_rows
+from secondchair.demo.folder import ORDERS_FILE, RULES, add_rows
 from secondchair.errors import SecondchairError
 from secondchair.live import Live
 from secondchair.project import Project
 from secondchair.stages.approving import describe
 
-TEAM = "rules"
 A_WEEK = 300
 NOW_REFUSED = 0.4
 """The share of returns that people refuse in the second week, where they used to refund."""
@@ -26,12 +25,12 @@ def walk_through(config: Path, say: Callable[[str], None]) -> None:
             f"{folder} has been through this already. Name a new folder: secondchair demo DIR --rollout"
         )
     say("\n1. Backtest and probe the team in desk_team.py.")
-    say(project.backtest(TEAM).headline)
-    say(project.probe(TEAM).headline)
+    say(project.backtest(RULES).headline)
+    say(project.probe(RULES).headline)
     say("\n2. Approve its GO slices.")
-    for grant in project.approve(TEAM, by="the demo", max_amount=500).slices:
+    for grant in project.approve(RULES, by="the demo", max_amount=500).slices:
         say(f"  - {describe(grant)}")
-    with Live.load(config, TEAM) as live:
+    with Live.load(config, RULES) as live:
         say("\n3. A week of live traffic, and its audit.")
         say(_live_week(live, folder, 1, list(generate(A_WEEK, week=1))))
         say(project.audit().summary)
