@@ -4,18 +4,18 @@ import asyncio
 import contextlib
 import os
 import sys
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from secondchair.agents.own_team import OwnTeam
 from secondchair.agents.purse import OutOfMoney
 from secondchair.agents.replay import Replayer
 from secondchair.agents.sources import Sources
+from secondchair.agents.supplies import Supplies
 from secondchair.agents.teams import Decide, build_team
 from secondchair.agents.trace import Halt
 from secondchair.agents.wall.access import STRAYS, Access, granted
 from secondchair.agents.wall.raising import raise_wall
-from secondchair.agents.worker import Assignment, Job, Returns
+from secondchair.agents.worker import Assignment, Delivery, Job, Returns
 from secondchair.blueprint.recipe import Findings
 from secondchair.config.tools import AsOfTool, ReadTool, address
 from secondchair.errors import ConfigError
@@ -45,7 +45,8 @@ class Host:
         # Synchronous tools run in threads, and must not queue for one.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS_PER_SLOT * assignment.slots + 4))
         decide = await (self._build_behind_wall() if self._has_own_code else build_team(assignment, self._sources))
-        replayer = Replayer(decide, assignment)
+        self._supplies = Supplies(assignment)
+        replayer = Replayer(decide, assignment, self._supplies)
         self._tasks = [asyncio.create_task(self._fill_slot(replayer)) for _ in range(assignment.slots)]
         self._tasks.append(asyncio.create_task(self._watch_for_stalls()))
         if not self._has_own_code:
@@ -54,9 +55,11 @@ class Host:
         facts = decide.facts if isinstance(decide, OwnTeam) else {}
         return Returns(files=files, findings=Findings(dict(sorted(self._sources.names.items())), facts))
 
-    async def exchange(self, jobs: Sequence[Job]) -> Returns:
+    async def exchange(self, delivery: Delivery) -> Returns:
         """Takes more tickets, and returns what has finished: as soon as a slot is idle, or after a moment."""
-        for job in jobs:
+        for endpoint, share in delivery.shares.items():
+            self._supplies.pacer(endpoint).share = share
+        for job in delivery.jobs:
             self._waiting.put_nowait(job)
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._hungry.wait(), LONGEST_EXCHANGE_SECONDS / (10 if self._assignment.live else 1))
@@ -65,6 +68,7 @@ class Host:
             if task.done():
                 task.result()
         returns, self._returns = self._returns, Returns()
+        returns.tallies = self._supplies.tallies()
         returns.out_of_money = self._out_of_money and not self._running
         returns.files = self._sources.changed() if self._has_own_code and returns.replays else {}
         return returns

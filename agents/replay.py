@@ -21,9 +21,9 @@ from secondchair.redaction import Redactor
 
 
 class Replayer:
-    def __init__(self, decide: Decide, assignment: Assignment) -> None:
+    def __init__(self, decide: Decide, assignment: Assignment, supplies: Supplies) -> None:
         blueprint = assignment.blueprint
-        self._decide, self._restrain, self._supplies = decide, Restraint(blueprint), Supplies(assignment)
+        self._decide, self._restrain, self._supplies = decide, Restraint(blueprint), supplies
         self._timeout, self._retries = blueprint.replay.timeout_seconds, blueprint.replay.retries
         self._max_tokens: int = getattr(blueprint.team, "max_tokens", 0)
         self._redact, self._mask = Redactor(blueprint.key_variables), blueprint.replay.mask

@@ -26,6 +26,7 @@ async def persist(endpoint: str, send: Callable[[], Awaitable[T]], trace: Trace,
             with trace.paused():
                 await pacer.wait(at_home=trace.supplies.is_at_home)
         call["tries"] += 1
+        pacer.sent()
         try:
             result = await send()
         except Exception as error:
@@ -52,6 +53,6 @@ async def persist(endpoint: str, send: Callable[[], Awaitable[T]], trace: Trace,
             with nullcontext() if fault is Fault.PASSING else trace.paused():
                 await asyncio.sleep(wait)
         else:
-            pacer.accepted()
+            pacer.successes += 1
             return result
     raise Ended

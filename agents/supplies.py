@@ -4,7 +4,7 @@ import asyncio
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from secondchair.agents.pacing import Pacer
+from secondchair.agents.pacing import Pacer, Tally
 from secondchair.agents.purse import Purse
 from secondchair.agents.worker import Assignment
 from secondchair.config.models import Price
@@ -38,6 +38,9 @@ class Supplies:
         return self._pacers.get(endpoint) or self._pacers.setdefault(
             endpoint, Pacer(self._assignment.requests_per_second)
         )
+
+    def tallies(self) -> dict[str, Tally]:
+        return {endpoint: pacer.report() for endpoint, pacer in list(self._pacers.items())}
 
     def price(self, model: str) -> Price | None:
         if model not in self._prices:

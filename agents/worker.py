@@ -23,6 +23,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from secondchair.agents.pacing import Tally
 from secondchair.blueprint import Blueprint
 from secondchair.blueprint.recipe import Findings
 from secondchair.records import Precedent, Replay, Ticket
@@ -76,6 +77,13 @@ class Job:
     """The answers of its earlier replays."""
 
 
+@dataclass(frozen=True)
+class Delivery:
+    jobs: Sequence[Job]
+    shares: Mapping[str, float]
+    """The requests a second that this worker may now send to each endpoint."""
+
+
 @dataclass
 class Returns:
     replays: dict[int, Replay] = field(default_factory=dict)
@@ -89,6 +97,8 @@ class Returns:
     files: dict[str, str] = field(default_factory=dict)
     """The hash of each of the team's files that is newly read, or was touched."""
     findings: Findings | None = None
+    tallies: dict[str, Tally] = field(default_factory=dict)
+    """By endpoint."""
 
 
 _loop: asyncio.AbstractEventLoop
@@ -142,9 +152,9 @@ def start(assignment: Assignment) -> Returns:
     return returns
 
 
-def exchange(jobs: Sequence[Job]) -> Returns:
+def exchange(delivery: Delivery) -> Returns:
     """It answers from the team's own loop, so silence means that a ticket has blocked it."""
-    return _on_loop(_host.exchange(jobs))
+    return _on_loop(_host.exchange(delivery))
 
 
 def _on_loop(work: Coroutine[Any, Any, T]) -> T:

@@ -33,13 +33,13 @@ def latency(tickets=5000):
 
 
 def rate_limit():
-    for tickets, told in ((1200, None), (200, None), (1200, 60)):
+    for tickets, workers, told in ((1200, 2, None), (200, 2, None), (1200, 8, None), (1200, 2, 60)):
         shape = Shape(tickets, concurrency=64, requests_per_second=told)
         with endpoint("--limit", "60") as url, project(shape, url) as folder:
-            found, seen = secondchair(folder, "backtest --json").json, counts(url)
+            found, seen = secondchair(folder, f"backtest --workers {workers} --json").json, counts(url)
             served, refused = seen["served"], seen["refused"]
             yield (
-                f"{3 * tickets:,} calls, {'told' if told else 'not told'}: "
+                f"{3 * tickets:,} calls, {workers} workers, {'told' if told else 'not told'}: "
                 f"{served / (seen['last'] - seen['first']) / 60:.1%} of the limit, "
                 f"{refused / (served + refused):.1%} refused, busiest second {seen['busiest_second']}, "
                 f"{tickets - found['agree'] - found['disagree']} tickets lost"

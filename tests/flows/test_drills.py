@@ -110,6 +110,18 @@ def test_retry_after_is_honoured_and_a_stated_limit_holds_across_workers(desk, m
     assert readiness.agree == 45 and again - refused >= 1 and times[-1] - times[0] > 2
 
 
+def test_a_refusal_teaches_the_run_a_slower_pace(desk, model):
+    arrivals = []
+
+    def script(request):
+        arrivals.append(time.monotonic())
+        return Refusal(429) if len(arrivals) == 5 else as_marked(request)
+
+    model.script = script
+    assert desk.configure(rest="[replay]\nconcurrency = 1").export(rows(20)).project.backtest().agree == 20
+    assert arrivals[-1] - arrivals[-11] > 1.5  # four were let through, so about four a second follow
+
+
 def test_until_decided_reaches_the_same_verdicts_on_a_fraction_and_never_skips_a_later_import(desk, model):
     table = rows(1500) + rows(1300, "deny", start=10**4) + rows(200, "approve", "deny", start=10**5)
     done = desk.export(table).run("backtest", "--until-decided")

@@ -7,6 +7,7 @@ import pytest
 
 from secondchair.agents.replay import Replayer
 from secondchair.agents.sources import Sources
+from secondchair.agents.supplies import Supplies
 from secondchair.agents.teams import build_team
 from secondchair.agents.worker import Assignment, Job
 from secondchair.blueprint import Blueprint
@@ -24,7 +25,7 @@ def replay(desk, *tickets, precedents=()):
 
     async def run():
         assignment = Assignment(blueprint=blueprint, precedents=precedents)
-        replayer = Replayer(await build_team(assignment, Sources(blueprint)), assignment)
+        replayer = Replayer(await build_team(assignment, Sources(blueprint)), assignment, Supplies(assignment))
         return [await replayer.replay(Job(0, t if isinstance(t, Ticket) else Ticket("T", t))) for t in tickets]
 
     with pytest.MonkeyPatch.context() as patch:
