@@ -153,6 +153,8 @@ def test_a_stopped_run_leaves_no_process_and_resumes_without_paying_twice(desk, 
     model.script = lambda request: (len(model.requests) > 40 and gate.wait(60) and None) or as_marked(request)
     embedded = {name: value for name, value in os.environ.items() if name != "PREFECT_API_URL"}
     options = {"cwd": desk.export(MIXED).folder, "env": embedded, "stderr": subprocess.PIPE, "text": True}
+    # A background job ignores Ctrl-C, and its children inherit that.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with running([*COMMAND, "backtest"], start_new_session=True, **options) as command:
         until(lambda: len(model.requests) > 40 and desk.project.readiness().tickets >= 20)
         children = psutil.Process(command.pid).children(recursive=True)
