@@ -67,7 +67,7 @@ def to_proposal(answer: Mapping[str, Any], decisions: Decisions) -> Proposal:
 def _confidence(given: Any) -> float | None:
     try:
         return float(given) if 0 <= float(given) <= 1 and not isinstance(given, bool) else None
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
 
 
@@ -79,7 +79,7 @@ def _objects(text: str) -> Iterator[_Found]:
             continue
         try:
             value, stop = DECODER.raw_decode(text, start.start())
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             continue
         if "decision" in value:
             end = stop

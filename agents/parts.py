@@ -27,7 +27,7 @@ class Parts:
     tools: list[BaseTool[Any, Any]] = field(default_factory=list)
     clients: list[ChatCompletionClient] = field(default_factory=list)
 
-    def shares_state_with(self, other: "Parts") -> bool:
+    def shares_state_with(self, other: Parts) -> bool:
         return bool({*map(id, (*self.teams, *self.agents))} & {*map(id, (*other.teams, *other.agents))})
 
     def facts(self) -> dict[str, Any]:

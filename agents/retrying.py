@@ -17,7 +17,7 @@ LONGEST_WAIT_SECONDS = 20
 RATE_LIMIT_PATIENCE_SECONDS = 300
 
 
-async def persist(endpoint: str, send: Callable[[], Awaitable[T]], trace: Trace, call: dict[str, Any]) -> T:
+async def persist[T](endpoint: str, send: Callable[[], Awaitable[T]], trace: Trace, call: dict[str, Any]) -> T:
     """Raises Ended once the trace says why there is no answer."""
     pacer = trace.supplies.pacer(endpoint)
     failures, waited, successes = 0, 0.0, pacer.successes

@@ -28,7 +28,7 @@ class Supplies:
         return asyncio.get_running_loop() is self._home
 
     @cached_property
-    def post(self) -> "Poster":
+    def post(self) -> Poster:
         """Only at home."""
         from secondchair.agents.posting import Poster
 

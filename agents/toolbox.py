@@ -118,7 +118,7 @@ def as_text(value: Any) -> str:
         return value
     try:
         return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_fields)
-    except (TypeError, ValueError, RecursionError):
+    except TypeError, ValueError, RecursionError:
         return json.dumps({str(k): str(v) for k, v in value.items()} if isinstance(value, dict) else str(value))
 
 

@@ -41,7 +41,7 @@ class Trace:
     """On the monotonic clock."""
     max_tokens: int
     retries: int
-    supplies: "Supplies"
+    supplies: Supplies
     cache: dict[str, Any] = field(default_factory=dict)
     answers: dict[str, Any] = field(default_factory=dict)
     asked: Counter[str] = field(default_factory=Counter)

@@ -102,7 +102,7 @@ class Returns:
 
 
 _loop: asyncio.AbstractEventLoop
-_host: "Host"
+_host: Host
 
 
 def become_worker(parent: int, scratch: str) -> None:
@@ -157,5 +157,5 @@ def exchange(delivery: Delivery) -> Returns:
     return _on_loop(_host.exchange(delivery))
 
 
-def _on_loop(work: Coroutine[Any, Any, T]) -> T:
+def _on_loop[T](work: Coroutine[Any, Any, T]) -> T:
     return asyncio.run_coroutine_threadsafe(work, _loop).result()

@@ -56,7 +56,7 @@ class Endpoint:
                     b"HTTP/1.1 %d -\r\nContent-Type: application/json\r\n%bContent-Length: %d\r\n\r\n%b"
                     % (status, wait, len(data), data)
                 )
-        except (asyncio.IncompleteReadError, ConnectionError):
+        except asyncio.IncompleteReadError, ConnectionError:
             writer.close()
 
 

@@ -87,7 +87,7 @@ def _fresh(view: View) -> None:
         st.write("There are none yet. Until they are ready by themselves, a permit stays at 5%.")
 
 
-def _paged(headings: list[str], items: Sequence[T], row: Callable[[T], Sequence[str]], key: str) -> None:
+def _paged[T](headings: list[str], items: Sequence[T], row: Callable[[T], Sequence[str]], key: str) -> None:
     place = st.container()
     page = st.pagination(math.ceil(len(items) / ROWS), key=f"page of {key}") if len(items) > ROWS else 1
     with place:

@@ -33,7 +33,7 @@ class Caller:
     result: Any = None
 
     @classmethod
-    def of_this_run(cls, config: str) -> "Caller":
+    def of_this_run(cls, config: str) -> Caller:
         """A flow that a Prefect worker started has no caller but the config."""
         return _CALLER.get(None) or cls(Workspace.load(config), Logger(), unattended=True)
 

@@ -114,7 +114,7 @@ def one(db: Connection, query: str, *parameters: object) -> Any:
     return row[0] if row else None
 
 
-def register(db: Connection, name: str, frame: "pd.DataFrame") -> None:
+def register(db: Connection, name: str, frame: pd.DataFrame) -> None:
     import pyarrow as pa
 
     db.register(name, pa.Table.from_pandas(frame, preserve_index=False))

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def replace_all(db: Connection, tables: "dict[str, pd.DataFrame]") -> None:
+def replace_all(db: Connection, tables: dict[str, pd.DataFrame]) -> None:
     db.execute("DELETE FROM histories")
     for tool, rows in tables.items():
         register(db, "history", rows.assign(position=range(len(rows))))

@@ -66,7 +66,7 @@ def pin_decisions(db: Connection, column: str, decisions: list[str]) -> None:
     db.execute("INSERT INTO found_decisions SELECT ?, unnest(?::VARCHAR[])", [fold(column), decisions])
 
 
-def merge(db: Connection, tickets: "pd.DataFrame", *, may_be_fresh: bool) -> Merged:
+def merge(db: Connection, tickets: pd.DataFrame, *, may_be_fresh: bool) -> Merged:
     """Adds new tickets and rewrites changed ones. Ids must be unique."""
     lengths = tickets["source_row"].str.len()
     if len(tickets) > ROW_GROUP and lengths.nlargest(ROW_GROUP).mean() <= SHORT_ROW:
@@ -116,18 +116,18 @@ def merge(db: Connection, tickets: "pd.DataFrame", *, may_be_fresh: bool) -> Mer
     )
 
 
-def has_any(db: Connection, ids: "pd.Series[str]") -> bool:
+def has_any(db: Connection, ids: pd.Series[str]) -> bool:
     register(db, "offered", ids.to_frame("ticket_id"))
     return bool(one(db, "SELECT EXISTS (FROM tickets SEMI JOIN offered USING (ticket_id))"))
 
 
-def reopen(db: Connection, ids: "pd.Series[str]") -> None:
+def reopen(db: Connection, ids: pd.Series[str]) -> None:
     """A ticket whose decision was cleared is no longer evidence."""
     register(db, "reopened", ids.to_frame("ticket_id"))
     db.execute("UPDATE tickets SET status = 'reopened' WHERE ticket_id IN (SELECT ticket_id FROM reopened)")
 
 
-def set_aside_all_but(db: Connection, ids: "pd.Series[str]") -> list[tuple[str, int, str]]:
+def set_aside_all_but(db: Connection, ids: pd.Series[str]) -> list[tuple[str, int, str]]:
     """Returns the file, line and source row of every ticket that is now set aside, oldest import first."""
     register(db, "kept", ids.to_frame("ticket_id"))
     db.execute("""

@@ -42,7 +42,7 @@ class Plan:
         return len(self._keys)
 
     def __iter__(self) -> Iterator[Wanted]:
-        return map(Wanted, map(int, self._keys), map(int, self._repeats))
+        return map(Wanted, map(int, self._keys), map(int, self._repeats), strict=False)
 
 
 def wanted(db: Connection, version: Version, limit: int | None, repeats: int = 1, errors_too: bool = False) -> Plan:

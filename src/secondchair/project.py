@@ -48,7 +48,7 @@ class Project:
     def config_path(self) -> Path:
         return self._workspace.config_path
 
-    def import_tickets(self, frame: "pd.DataFrame | None" = None) -> ImportReport:
+    def import_tickets(self, frame: pd.DataFrame | None = None) -> ImportReport:
         """Loads new and changed tickets: from the config's sources, and from a DataFrame with the same columns."""
         return import_tickets(self._workspace, frame)
 
@@ -70,7 +70,7 @@ class Project:
         """Runs the robustness trials."""
         return cast(Robustness, self._launch("probe", listener, team=self.config.team_name(team)))
 
-    def audit(self, *, listener: Listener | None = None) -> "Audit":
+    def audit(self, *, listener: Listener | None = None) -> Audit:
         """Imports, checks the live slices against people's new decisions, and renews or revokes each."""
         return cast("Audit", self._launch("audit", listener))
 
@@ -101,7 +101,7 @@ class Project:
         """Withdraws every slice, or those of the given `decisions` and `segments`, and returns them."""
         return approving.revoke(self._workspace, by, reason, approving.Choice(**choice))
 
-    def try_tickets(self, team: str | None = None, *, n: int = 5) -> "list[Tried]":
+    def try_tickets(self, team: str | None = None, *, n: int = 5) -> list[Tried]:
         """Imports, and runs a few tickets to look at. They are not stored, and are never evidence."""
         from secondchair.stages.trying import try_tickets
 

@@ -76,7 +76,7 @@ class Blueprint:
 def _policy(folder: Path, file: str, team: str) -> str:
     try:
         return decode((folder / file).read_bytes()).strip()
-    except (OSError, UnicodeDecodeError):
+    except OSError, UnicodeDecodeError:
         raise ConfigError(
             f'teams.{team}: the policy "{file}" is not a text file in {folder}. Correct its path.'
         ) from None

@@ -16,7 +16,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, and
 Port = Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501, or the next free one.")]
 
 
-def open_project(config: Path) -> "Project":
+def open_project(config: Path) -> Project:
     from secondchair.project import Project
 
     return Project.load(config)

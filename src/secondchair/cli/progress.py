@@ -40,7 +40,7 @@ class TerminalListener(Listener):
         else:  # not the same rejected rows at every command
             warn(report.summary)
 
-    def audited(self, audit: "Audit") -> None:
+    def audited(self, audit: Audit) -> None:
         say(audit.summary)
 
     def replayed(self, done: int, planned: int) -> None:

@@ -15,7 +15,7 @@ Names = Annotated[tuple[Name, ...], BeforeValidator(lambda v: [v] if isinstance(
 def _known_zone(name: str) -> str:
     try:
         ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise ValueError(f'"{name}" is not a time zone. Use a name such as "Europe/Berlin".') from None
     return name
 

@@ -46,7 +46,7 @@ class Columns:
             mark = "." if typed else self.settings.decimal or decimal_mark(values)
         self._parse("amount", name, partial(parse_amount, mark=mark), MONEY)
 
-    def cells(self, name: str | None) -> "pd.Series[str]":
+    def cells(self, name: str | None) -> pd.Series[str]:
         return self.table.column(name) if name else pd.Series("", index=self.table.cells.index, dtype="str")
 
     def _maybe_ambiguous(self, name: str | None) -> list[str]:
@@ -56,7 +56,7 @@ class Columns:
     def _distinct(self, name: str | None) -> list[str]:
         return self.cells(name).drop_duplicates().tolist()
 
-    def flag(self, where: "pd.Series[bool]", problem: "str | pd.Series[str]") -> None:
+    def flag(self, where: pd.Series[bool], problem: str | pd.Series[str]) -> None:
         """A row keeps the first problem found in it."""
         self.frame["problem"] = self.frame["problem"].mask(where & (self.frame["problem"] == ""), problem)
 
@@ -84,7 +84,7 @@ class Columns:
             raise ConfigError(f'{self.table.file}, line {line}, column "{name}": {doubt}') from None
 
 
-def as_json(cells: pd.DataFrame) -> "pd.Series[str]":
+def as_json(cells: pd.DataFrame) -> pd.Series[str]:
     """Each row as a JSON object. Only a cell that needs escaping passes through Python."""
     rows = [pd.Series([], dtype="str")]
     for start in range(0, len(cells), CHUNK_ROWS):
@@ -96,6 +96,6 @@ def as_json(cells: pd.DataFrame) -> "pd.Series[str]":
     return pd.concat(rows).set_axis(cells.index)
 
 
-def where_needed(cells: "pd.Series[str]", pattern: str, change: Callable[[str], str]) -> "pd.Series[str]":
+def where_needed(cells: pd.Series[str], pattern: str, change: Callable[[str], str]) -> pd.Series[str]:
     found = cells.str.contains(pattern)
     return cells.mask(found, cells[found].map(change)) if found.any() else cells

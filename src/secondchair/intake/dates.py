@@ -41,7 +41,7 @@ def parse_date(text: str, day_first: bool, zone: tzinfo) -> datetime | None:
         return None
     try:
         moment = _as_written(text, day_first)
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         moment = datetime.min
     if moment.year not in YEARS:
         raise ValueError("is not a date. Write it like 2026-03-31 14:00, or leave it empty.")

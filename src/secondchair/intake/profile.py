@@ -55,7 +55,7 @@ class Guess:
 @dataclass(frozen=True)
 class Column:
     name: str
-    values: "pd.Series[str]"
+    values: pd.Series[str]
     """Its cells that are not blank."""
 
     @cached_property

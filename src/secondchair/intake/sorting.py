@@ -18,13 +18,13 @@ COMPARED = ["ticket_id", "text", "fields", "human_decision", "opened_at", "decid
 @dataclass(frozen=True, kw_only=True)
 class Sorted:
     tickets: pd.DataFrame
-    undecided_ids: "pd.Series[str]"
+    undecided_ids: pd.Series[str]
     rejected: list[RowNote]
     duplicates: int
     conflicts: list[RowNote]
 
 
-def usual_spellings(values: "pd.Series[str]") -> dict[str, str]:
+def usual_spellings(values: pd.Series[str]) -> dict[str, str]:
     """Each folded value's commonest spelling."""
     seen = {str(spelling): number for spelling, number in values.value_counts().items()}
     names: dict[str, str] = {}

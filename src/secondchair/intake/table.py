@@ -28,7 +28,7 @@ class Table:
     typed: bool = False
     """Whether its numbers were numbers, and so are written with a decimal point."""
 
-    def column(self, name: str) -> "pd.Series[str]":
+    def column(self, name: str) -> pd.Series[str]:
         return self.cells[{fold(own): own for own in self.cells.columns}[fold(name)]]
 
 

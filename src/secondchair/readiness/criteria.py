@@ -23,7 +23,7 @@ class Verdict(StrEnum):
     NEED_MORE_DATA = "NEED_MORE_DATA"
 
     @classmethod
-    def of_all(cls, verdicts: Iterable["Verdict"]) -> "Verdict":
+    def of_all(cls, verdicts: Iterable[Verdict]) -> Verdict:
         """GO only if there is at least one, and every one is GO."""
         found = set(verdicts)
         return cls.NO_GO if cls.NO_GO in found else cls.GO if found == {cls.GO} else cls.NEED_MORE_DATA

@@ -44,7 +44,7 @@ class Evidence:
     """Per slice, whether each dated, answered ticket agreed, oldest first."""
     newest_pending: Mapping[str, int] = field(default_factory=dict)
     """Per segment, how many of its newest tickets are still to replay."""
-    since_alarm: Mapping[tuple[str, str], "Counts"] = field(default_factory=dict)
+    since_alarm: Mapping[tuple[str, str], Counts] = field(default_factory=dict)
     """For each slice that the audit has revoked, its tickets from after that."""
     blocked: int = 0
     """Side effects blocked anywhere in the version, counted or not."""
@@ -68,7 +68,7 @@ class _InSegment(Protocol):
 T = TypeVar("T", bound=_InSegment)
 
 
-def by_segment(parts: Iterable[T]) -> defaultdict[str, list[T]]:
+def by_segment[T: _InSegment](parts: Iterable[T]) -> defaultdict[str, list[T]]:
     found = defaultdict(list)
     for part in parts:
         found[part.segment].append(part)

@@ -182,7 +182,7 @@ class Judgement(Judged):
         names = ("verdict", "headline", "reasons", *COUNT_FIELDS, *rates, "level", "unknown_reasons")
         return {name: getattr(self, name) for name in names} | {"slices": [s.to_dict() for s in self.slices]}
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def to_pandas(self) -> pd.DataFrame:
         """One row per slice."""
         import pandas as pd
 

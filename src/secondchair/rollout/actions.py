@@ -21,7 +21,7 @@ def at_stake(asked: Decimal | None, actions: Actions) -> float | None:
         for call in actions:
             for name, value in _amounts("", call["arguments"]):
                 paid[call["tool"], name] += abs(float(value))
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
     if asked is None or not all(map(math.isfinite, paid.values())):
         return None

@@ -27,11 +27,11 @@ def cluster(address: str, checked: Checked) -> Iterator[Workforce]:
     try:
         client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise SecondchairError(f"No Dask scheduler with a worker answers at {address}. Start them first.") from None
     files, hired = team_files(checked), itertools.count()
 
-    def hire() -> "_Remote":
+    def hire() -> _Remote:
         if not (places := sorted(client.nthreads())):
             raise SecondchairError("The Dask cluster has no worker left. Start one, then run the command again.")
         return _Remote(client, places[next(hired) % len(places)], files)
@@ -46,7 +46,7 @@ class _Remote:
         self._executor = client.get_executor(workers=[place], allow_other_workers=True, pure=False)
         self._name, self._files = secrets.token_hex(8), files
 
-    def submit(self, job: Callable[[Any], Returns], argument: Any, /) -> "Future[Returns]":
+    def submit(self, job: Callable[[Any], Returns], argument: Any, /) -> Future[Returns]:
         start = (self._files, release()) if job is worker.start else None
         future: Future[Returns] = self._executor.submit(relay, Call(self._name, job, argument, start))
         return future

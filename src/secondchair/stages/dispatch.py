@@ -56,7 +56,7 @@ class _Common:
 
     jobs: Iterator[Job]
     hire: Callable[[], Worker]
-    lanes: list["_Lane"] = field(default_factory=list)
+    lanes: list[_Lane] = field(default_factory=list)
     handed_back: deque[Job] = field(default_factory=deque)
     """The jobs of a lane whose budget is spent."""
     tempos: defaultdict[str, Tempo] = field(default_factory=lambda: defaultdict(Tempo))
@@ -66,7 +66,7 @@ class _Common:
         taken = [self.handed_back.popleft() for _ in range(min(room, len(self.handed_back)))]
         return [*taken, *islice(self.jobs, room - len(taken))]
 
-    def shares(self, lane: "_Lane") -> dict[str, float]:
+    def shares(self, lane: _Lane) -> dict[str, float]:
         """Each pace is divided as the running tickets are, so the last lane at work has it all."""
         part = lane.running / sum(other.running for other in self.lanes if not other.idle)
         return {endpoint: tempo.rate * part for endpoint, tempo in self.tempos.items()}

@@ -41,7 +41,7 @@ class Feed:
             plan = replays.wanted(db, version, request.limit, request.repeats, request.retry_errors)
             self._released, self.planned = iter(plan), len(plan)
 
-    def __iter__(self) -> "Feed":
+    def __iter__(self) -> Feed:
         return self
 
     def __next__(self) -> Job:

@@ -22,7 +22,7 @@ class Listener:
     def imported(self, report: ImportReport) -> None:
         """The import is done."""
 
-    def audited(self, audit: "Audit") -> None:
+    def audited(self, audit: Audit) -> None:
         """The audit is done."""
 
     def replayed(self, done: int, planned: int) -> None:
@@ -38,7 +38,7 @@ class Logger(Listener):
     def imported(self, report: ImportReport) -> None:
         self.note(report.summary)
 
-    def audited(self, audit: "Audit") -> None:
+    def audited(self, audit: Audit) -> None:
         self.note(audit.summary)
 
     def replayed(self, done: int, planned: int) -> None:

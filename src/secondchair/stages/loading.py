@@ -79,7 +79,7 @@ def _refuse_if_mostly_bad(rejected: tuple[RowNote, ...], rows: int) -> None:
         raise SecondchairError(f"Nothing was imported: {len(rejected):,} of {rows:,} rows are bad. The first:\n{first}")
 
 
-def _remap_stored(db: Connection, exported: "pd.Series[str]", settings: TicketSettings, decisions: Decisions) -> int:
+def _remap_stored(db: Connection, exported: pd.Series[str], settings: TicketSettings, decisions: Decisions) -> int:
     """Tickets whose export is gone follow the new settings too: a column that is now hidden must not linger.
 
     Returns how many cannot.

@@ -19,7 +19,7 @@ class PermitFile:
         """None where production would find none that it can use."""
         try:
             return Permit.read(self.path)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
 
     def history(self) -> list[journal.Entry]:

@@ -28,7 +28,7 @@ class StandBy:
         if self._stopped:
             raise SecondchairError(self._stopped)
 
-    def submit(self, ticket: Ticket) -> "Future[Replay]":
+    def submit(self, ticket: Ticket) -> Future[Replay]:
         promise: Future[Replay] = Future()
         with self._lock:
             if self._stopped:
@@ -46,7 +46,7 @@ class StandBy:
         self._wake.set()
         self._thread.join()
 
-    def __iter__(self) -> "StandBy":
+    def __iter__(self) -> StandBy:
         return self
 
     def __next__(self) -> Job:

@@ -24,7 +24,7 @@ TICKETS_WORTH_A_WORKER = 200
 class Worker(Protocol):
     """One long-lived process, here or elsewhere."""
 
-    def submit(self, job: Callable[[Any], Returns], argument: Any, /) -> "Future[Returns]": ...
+    def submit(self, job: Callable[[Any], Returns], argument: Any, /) -> Future[Returns]: ...
 
     def kill(self) -> None: ...
 
@@ -37,7 +37,7 @@ class LocalWorker:
             1, initializer=worker.become_worker, initargs=(os.getpid(), self._scratch.name), env=worker.ENVIRONMENT
         )
 
-    def submit(self, job: Callable[[Any], Returns], argument: Any, /) -> "Future[Returns]":
+    def submit(self, job: Callable[[Any], Returns], argument: Any, /) -> Future[Returns]:
         future: Future[Returns] = self._executor.submit(job, argument)
         return future
 

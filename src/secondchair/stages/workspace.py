@@ -74,7 +74,7 @@ class Workspace:
         return self.state.joinpath(*path.parts[1:]) if in_state else self.folder / path
 
     @contextmanager
-    def anywhere(self) -> Iterator["Workspace"]:
+    def anywhere(self) -> Iterator[Workspace]:
         """Itself, or on a machine that lacks the warehouse, a stand-in that knows what the permit knows."""
         if os.access(self.folder / STATE_FOLDER / WAREHOUSE, os.W_OK):
             yield self
