@@ -4,7 +4,8 @@ UV := $(or $(shell command -v uv),.tools/bin/uv)
 .PHONY: bench demo test drills lint install
 
 demo: $(UV)
-	$(UV) run --locked --no-dev secondchair demo
+	$(UV) sync --locked --no-dev --inexact
+	.venv/bin/secondchair demo
 
 test: install
 	$(UV) run --no-sync pytest -n 2 --dist loadfile -m "not slow"

@@ -1,1 +1,1 @@
-"""Teams, and the worker processes that run them. The only place that imports AutoGen."""
+"""Runs a team on a ticket, inside a worker process."""

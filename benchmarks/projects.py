@@ -13,9 +13,10 @@ from pathlib import Path
 import duckdb
 from harness import HERE, secondchair
 
-from secondchair.blueprint.briefing import system_message
+from secondchair.agents.adapters.registry import team_spec
 from secondchair.config import load_config
 from secondchair.config.decisions import Decisions
+from secondchair.versions.prompts import system_message
 
 SENTENCE = "parcel late broken refund order card charged twice wrong size gift missing courier box please thanks week"
 CONFIG = """
@@ -84,8 +85,8 @@ def project(shape, url="http://127.0.0.1:9/v1"):
         )
         (folder / "secondchair.toml").write_text(text)
         config = load_config(folder / "secondchair.toml")
-        team = config.teams["panel"]
-        prompts = {agent.name: system_message(agent, team, Decisions(config.decisions), {}) for agent in team.agents}
+        team, spec = config.teams["panel"], team_spec(config, "panel", Decisions(config.decisions))
+        prompts = {agent.name: system_message(agent, team, spec) for agent in team.agents}
         (folder / "team.json").write_text(json.dumps({"url": url, "prompts": prompts}))
         shutil.copy(HERE / "team.py", folder)
         yield folder

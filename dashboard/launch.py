@@ -10,6 +10,9 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
+lazy from streamlit import config as streamlit_config
+lazy from streamlit.web import bootstrap
+
 from secondchair.config.models import is_loopback
 from secondchair.errors import ConfigError, SecondchairError
 from secondchair.project import Project
@@ -34,7 +37,7 @@ OPTIONS: dict[str, object] = {
 
 def launch(project: Project, address: str | None, port: int | None, say: Callable[[str], None]) -> None:
     """Serves until the process is stopped."""
-    settings, config = project.config.dashboard, project.config_path
+    settings, config = project.config.dashboard, project.config.paths.config
     address = address or settings.address
     if (settings.hosts or not is_loopback(address)) and not settings.has_sign_in:
         raise ConfigError(
@@ -44,11 +47,9 @@ def launch(project: Project, address: str | None, port: int | None, say: Callabl
     secrets = config.parent / ".streamlit" / "secrets.toml"
     if settings.login and not (secrets.is_file() and find_spec("authlib")):
         raise ConfigError(f"dashboard.login needs the login extra, and your provider's [auth] table in {secrets}.")
-    from streamlit import config as streamlit_config
-    from streamlit.web import bootstrap
 
     port = _free_port(address, port)
-    app = str(Path(__file__).resolve().with_name("app.py"))
+    app = str(Path(__file__).resolve().parent / "app" / "script.py")
     own: dict[str, object] = {"server.port": port, "server.address": address, "secrets.files": [str(secrets)]}
     own["server.allowedHosts"] = ["127.0.0.1", "localhost", address, *settings.hosts]
     options = {name.replace(".", "_"): value for name, value in (OPTIONS | own).items()}

@@ -1,40 +1,73 @@
 """Runs a flow for a caller in this process. Prefect takes seconds to start, so the wait is put to use."""
 
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
-from typing import Any
 
-from secondchair.flows.runtime import has_own_server, prefect_server
+from secondchair.backtest.current_team import current_team
+from secondchair.backtest.options import BacktestOptions
+from secondchair.backtest.progress import Progress
+from secondchair.backtest.run import has_pending
+from secondchair.backtest.score import score
+from secondchair.config import Config
+from secondchair.flows.caller import CALLER, Caller
+from secondchair.flows.connection import prefect_server, server_url
+from secondchair.intake.importer import import_tickets
 from secondchair.readiness.result import Readiness
-from secondchair.stages.importing import import_tickets
-from secondchair.stages.listener import Listener
-from secondchair.stages.replaying import has_pending, has_run
-from secondchair.stages.request import Request
-from secondchair.stages.scoring import readiness_of
-from secondchair.stages.workers import head_start
-from secondchair.stages.workspace import Workspace
+from secondchair.readiness.robustness import Robustness
+from secondchair.rollout.audit import Audit
+from secondchair.workers.local import warm_workers
+lazy from secondchair.flows.audit import audit
+lazy from secondchair.flows.backtest import backtest
+lazy from secondchair.flows.definitions import TaskFailed
+lazy from secondchair.flows.probe import probe
+
+SLOW_TO_IMPORT = ("secondchair.flows.tasks", "secondchair.intake.merge")
 
 
-def launch_backtest(workspace: Workspace, listener: Listener, team: str, request: Request) -> Readiness:
-    """A temporary server is not worth starting for a version that turns out to have nothing pending."""
-    if look_first := not has_own_server() and has_run(workspace, team):
-        listener.working("Importing tickets")
-        listener.imported(import_tickets(workspace))
-        if not has_pending(workspace, team, request):
-            return readiness_of(workspace, team)
-    readiness: Readiness = launch("backtest", workspace, listener, imported=look_first, team=team, request=request)
-    return readiness
+def launch_backtest(config: Config, team: str, options: BacktestOptions, progress: Progress) -> Readiness:
+    caller = Caller(config, progress)
+    if not server_url() and _has_nothing_pending(caller, team, options):
+        with caller.warehouse.transaction() as db:
+            return score(db, config, team)
+    with warm_workers(config.teams[team]), _calling(caller) as path:
+        backtest(path, team, options)
+    assert caller.readiness
+    return caller.readiness
 
 
-def launch(name: str, workspace: Workspace, listener: Listener, *, imported: bool = False, **parameters: Any) -> Any:
-    def load() -> None:
-        for module in (f"secondchair.flows.{name}", "secondchair.stages.loading"):
-            import_module(module)
+def launch_probe(config: Config, team: str, progress: Progress) -> Robustness:
+    with warm_workers(config.teams[team]), _calling(caller := Caller(config, progress)) as path:
+        probe(path, team)
+    assert caller.robustness
+    return caller.robustness
 
-    listener.working("Starting Prefect")
-    team = workspace.config.teams.get(parameters.get("team", ""))
-    with head_start(team) if team else nullcontext(), prefect_server(workspace.state, meanwhile=load):
-        from secondchair.flows.stage import Caller
 
-        flow = getattr(import_module(f"secondchair.flows.{name}"), name)
-        return Caller(workspace, listener, has_imported=imported).run(flow, **parameters)
+def launch_audit(config: Config, progress: Progress) -> Audit:
+    with _calling(caller := Caller(config, progress)) as path:
+        audit(path)
+    assert caller.audit
+    return caller.audit
+
+
+def _has_nothing_pending(caller: Caller, team: str, options: BacktestOptions) -> bool:
+    """A temporary server is then not worth starting. To find out, it imports, if this version has run before."""
+    with caller.warehouse.transaction() as db:
+        if not current_team(db, caller.config, team).version.stored:
+            return False
+    caller.progress.working("Importing tickets")
+    caller.progress.imported(import_tickets(caller.config, caller.warehouse))
+    caller.has_imported = True
+    return not has_pending(caller.config, caller.warehouse, team, options)
+
+
+@contextmanager
+def _calling(caller: Caller) -> Iterator[str]:
+    """Yields the config's path. If a flow fails inside, it raises what really went wrong."""
+    caller.progress.working("Starting Prefect")
+    paths = caller.config.paths
+    with prefect_server(paths.state, meanwhile=lambda: list(map(import_module, SLOW_TO_IMPORT))), CALLER.set(caller):
+        try:
+            yield str(paths.config)
+        except TaskFailed as failed:
+            raise caller.failure or failed from None

@@ -1,20 +1,16 @@
-"""The probe flow: import, check, and run the robustness trials."""
+"""The probe flow: import, preflight, and the robustness trials."""
 
-from prefect import flow
+from secondchair.backtest.lock import only_backtest
+from secondchair.flows import tasks
+from secondchair.flows.caller import one_caller
+from secondchair.flows.definitions import flow
+from secondchair.flows.run_log import RunLog
 
-from secondchair.flows.backtest import import_and_check
-from secondchair.flows.stage import Caller
-from secondchair.stages import probing
-from secondchair.stages.replaying import only_backtest
 
-
-@flow(name="secondchair-probe", flow_run_name="probe-{team}", persist_result=False)
+@flow("secondchair-probe", "probe-{team}")
 def probe(config: str, team: str) -> float | None:
     """Returns the robustness score."""
-    caller = Caller.of_this_run(config)
-    workspace, listener = caller.workspace, caller.listener
-    with only_backtest(workspace, listener):
-        checked = import_and_check(caller, team)
-        found = caller.stage("probe", "Choosing tickets", lambda: probing.probe(workspace, checked, listener))
-    caller.result = found
-    return found.score
+    with one_caller(config) as caller, only_backtest(caller.config.paths.backtest_lock, RunLog(caller.progress)):
+        tasks.import_tickets(config)
+        score, _ = tasks.probe(config, team, tasks.preflight(config, team))
+    return score

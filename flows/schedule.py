@@ -3,27 +3,27 @@
 from collections.abc import Callable
 from datetime import timedelta
 
+lazy import prefect
+lazy from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
+lazy from prefect.schedules import Cron, Interval
+lazy from prefect.types.entrypoint import EntrypointType
+
+from secondchair.config import Config
 from secondchair.errors import ConfigError
-from secondchair.flows.runtime import prefect_server
-from secondchair.stages.workspace import Workspace
-from secondchair.text import digest, slug
+from secondchair.flows.connection import prefect_server
+from secondchair.formatting import slug
+from secondchair.hashing import digest
+lazy from secondchair.flows.audit import scheduled
 
 POLL_SECONDS = 3
 
 
-def serve(workspace: Workspace, say: Callable[[str], None]) -> None:
-    settings = workspace.config.schedule
+def serve_schedule(config: Config, say: Callable[[str], None]) -> None:
+    settings = config.schedule
     if settings is None:
-        raise ConfigError(f'{workspace.config_path} has no schedule. Add one:\n\n[schedule]\ncron = "0 2 * * *"')
-    workspace.config.team_name(settings.teams[0] if settings.teams else None)
-    with prefect_server(workspace.state, scheduling_port=settings.prefect_port or 0) as about:
-        import prefect
-        from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
-        from prefect.schedules import Cron, Interval
-        from prefect.types.entrypoint import EntrypointType
-
-        from secondchair.flows.audit import scheduled
-
+        raise ConfigError(f'{config.paths.config} has no schedule. Add one:\n\n[schedule]\ncron = "0 2 * * *"')
+    config.team_name(settings.teams[0] if settings.teams else None)
+    with prefect_server(config.paths.state, scheduling_port=settings.prefect_port or 0) as about:
         try:
             when = (
                 Cron(settings.cron, timezone=settings.time_zone)
@@ -35,9 +35,9 @@ def serve(workspace: Workspace, say: Callable[[str], None]) -> None:
                 f'schedule.cron: "{settings.cron}" is not valid. "0 2 * * *" is daily at 02:00.'
             ) from None
         deployment = scheduled.to_deployment(
-            name=f"{slug(workspace.folder.name)}-{digest(workspace.config_path)[:6]}",
+            name=f"{slug(config.paths.folder.name)}-{digest(config.paths.config)[:6]}",
             schedule=when,
-            parameters={"config": str(workspace.config_path), "webhook_env": workspace.config.rollout.webhook_env},
+            parameters={"config": str(config.paths.config), "webhook_env": config.rollout.webhook_env},
             concurrency_limit=ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW),
             entrypoint_type=EntrypointType.MODULE_PATH,
         )

@@ -10,6 +10,9 @@ import socket
 import sys
 import threading
 
+lazy import uvicorn
+lazy from prefect.server.api.server import create_app
+
 
 def main() -> None:
     # The port is announced at once: requests wait in the socket's queue until the server is up.
@@ -23,8 +26,6 @@ def main() -> None:
 
     threading.Thread(target=follow_parent, daemon=True).start()
     gc.disable()
-    import uvicorn
-    from prefect.server.api.server import create_app
 
     app = create_app(ephemeral=not sys.argv[1:], final=True)
     gc.freeze()

@@ -2,13 +2,11 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack
-from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
 
-from secondchair.flows import NO_TELEMETRY
+from secondchair.flows import telemetry
 from support.desk import Desk
 from support.needs import need
 from support.processes import answers, free_port, running, until
@@ -16,17 +14,27 @@ from support.standin import StandIn
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
-for name in [name for name in os.environ if name.startswith("PREFECT_") and name not in NO_TELEMETRY]:
+for name in [name for name in os.environ if name.startswith("PREFECT_")]:
     del os.environ[name]
 
 
-def pytest_configure(config):
-    """One real Prefect server for all test processes, so that no backtest need start a temporary one."""
-    if hasattr(config, "workerinput"):
-        return
-    stack, port = ExitStack(), free_port()
-    config.add_cleanup(stack.close)
-    environment = os.environ | {"PREFECT_HOME": stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))}
+@pytest.fixture(scope="session", autouse=True)
+def _apart_from_the_developers_prefect_profile(tmp_path_factory):
+    os.environ["PREFECT_PROFILES_PATH"] = str(tmp_path_factory.mktemp("profiles") / "profiles.toml")
+    os.environ.update(telemetry.ENVIRONMENT)
+
+
+@pytest.fixture(autouse=True)
+def _autogen_is_never_patched_here():
+    yield
+    if tools := sys.modules.get("autogen_core.tools"):
+        assert not hasattr(tools.BaseTool.run_json, "in_shadow")
+
+
+@pytest.fixture(scope="session")
+def prefect_url(tmp_path_factory):
+    """A real Prefect server, started for the first test that asks, so that no backtest need start a temporary one."""
+    port, environment = free_port(), os.environ | {"PREFECT_HOME": str(tmp_path_factory.mktemp("prefect"))}
     command = [
         sys.executable,
         "-m",
@@ -39,15 +47,9 @@ def pytest_configure(config):
         "--port",
         str(port),
     ]
-    stack.enter_context(running(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
-    os.environ["TEST_PREFECT_URL"] = f"http://127.0.0.1:{port}/api"
-
-
-@pytest.fixture(scope="session")
-def prefect_url():
-    url = os.environ["TEST_PREFECT_URL"]
-    until(lambda: answers(f"{url}/health"), 300)
-    return url
+    with running(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+        until(lambda: answers(f"http://127.0.0.1:{port}/api/health"), 300)
+        yield f"http://127.0.0.1:{port}/api"
 
 
 @pytest.fixture(scope="module")

@@ -6,16 +6,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import duckdb
 from filelock import FileLock, Timeout
+lazy import pandas as pd
+lazy import pyarrow as pa
 
 from secondchair.errors import SecondchairError
-from secondchair.warehouse.migrating import migrate
-
-if TYPE_CHECKING:
-    import pandas as pd
+from secondchair.warehouse.migrate import migrate
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -115,7 +114,6 @@ def one(db: Connection, query: str, *parameters: object) -> Any:
 
 
 def register(db: Connection, name: str, frame: pd.DataFrame) -> None:
-    import pyarrow as pa
 
     db.register(name, pa.Table.from_pandas(frame, preserve_index=False))
 

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from secondchair.names import ALL
 from secondchair.readiness.drift import NEWEST
 from secondchair.readiness.evidence import OVERTURN_DAYS, Evidence, Tally
-from secondchair.records import ALL, Outcome, Reason
-from secondchair.warehouse import exposure
+from secondchair.records import Outcome, Reason
+from secondchair.versions.version import Version
+from secondchair.warehouse import live_periods
 from secondchair.warehouse.connection import Connection, one
-from secondchair.warehouse.versions import Version
 
 RECENCY = "row_number() OVER (PARTITION BY segment ORDER BY dated DESC, draw DESC)"
 
@@ -61,7 +62,7 @@ class Scored:
             tallies=self._tallies(scope),
             by_date={(s, d): np.frombuffer(marks.encode(), "S1") == b"1" for s, d, marks in by_date},
             newest_pending=dict(self._db.execute(waiting).fetchall()),
-            since_alarm=exposure.since_alarms(self._db, self._version.id),
+            since_alarm=live_periods.since_alarms(self._db, self._version.id),
             blocked=blocked,
             blocked_example=example or "",
         )

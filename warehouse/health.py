@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from secondchair.readiness.evidence import rate
+from secondchair.records.stored_replay import MODEL_SEPARATOR
 from secondchair.warehouse.connection import Connection, one
 
 COUNTED_BY_SPEAKER = ("model_calls", "tool_calls", "tool_failures", "role_drifts")
@@ -89,7 +90,9 @@ def health(db: Connection, version: str, period: str = "week") -> Health:
 
 def reported_models(db: Connection, version: str) -> list[str]:
     query = "SELECT model FROM replays WHERE version = $1 UNION SELECT model FROM routes WHERE version = $1"
-    return sorted({name for (found,) in db.execute(query, [version]).fetchall() if found for name in found.split(", ")})
+    return sorted(
+        {name for (found,) in db.execute(query, [version]).fetchall() if found for name in found.split(MODEL_SEPARATOR)}
+    )
 
 
 def _behaviours(db: Connection, query: str, *parameters: object) -> dict[Any, Behaviour]:

@@ -1,11 +1,10 @@
 """The history tables that as_of tools answer from."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from secondchair.warehouse.connection import Connection, register
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def replace_all(db: Connection, tables: dict[str, pd.DataFrame]) -> None:

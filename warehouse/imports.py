@@ -2,14 +2,16 @@
 
 import json
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from secondchair.text import fold
+lazy import pandas as pd
+
+from secondchair.config import Config
+from secondchair.config.decisions import Decisions
+from secondchair.config.tickets import DecisionSettings
+from secondchair.names import fold
 from secondchair.warehouse.connection import Connection, first, now, one, register
-from secondchair.warehouse.forgetting import CONTENT
-
-if TYPE_CHECKING:
-    import pandas as pd
+from secondchair.warehouse.erasure import CONTENT
 
 MERGE_MEMORY = "400MB"
 """Past this DuckDB spills to disk, beside the file."""
@@ -53,9 +55,11 @@ def record(db: Connection, entry: Import) -> None:
     )
 
 
-def found_decisions(db: Connection, column: str) -> list[str]:
-    rows = db.execute("SELECT decision FROM found_decisions WHERE decision_column = ?", [fold(column)]).fetchall()
-    return [decision for (decision,) in rows]
+def decisions(db: Connection, config: Config) -> Decisions:
+    """Those that the config lists, or else those that the first import found."""
+    query = "SELECT decision FROM found_decisions WHERE decision_column = ?"
+    found = db.execute(query, [fold(config.tickets.decision)]).fetchall()
+    return Decisions(config.decisions or {decision: DecisionSettings() for (decision,) in found})
 
 
 def segments(db: Connection) -> list[str]:

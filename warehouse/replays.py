@@ -6,15 +6,18 @@ from dataclasses import fields
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import pyarrow as pa
 
 from secondchair.readiness.drift import NEWEST
 from secondchair.readiness.stopping import Backlog, Keys
-from secondchair.records import Precedent, Replay, Ticket
+from secondchair.records import CachedAnswer, DecidedTicket, Replay, Ticket
+from secondchair.records.stored_replay import ANSWERS, StoredReplay
+from secondchair.versions.version import Version
 from secondchair.warehouse.connection import Connection, now, one
 from secondchair.warehouse.evidence import RECENCY
-from secondchair.warehouse.versions import Version, precedents_query
+from secondchair.warehouse.versions import precedents_query
 
-TRACE_COLUMNS = [field.name for field in fields(Replay) if field.name != "proposal"]
+TRACE_COLUMNS = [field.name for field in fields(StoredReplay) if field.name != "proposal"]
 TYPED = "* REPLACE (speakers::JSON AS speakers)"
 SEEN = "ticket_id, text, fields, segment, opened_at"
 """All that goes to a team."""
@@ -32,7 +35,7 @@ class Finished(NamedTuple):
     replay: Replay
 
 
-class Plan:
+class WantedList:
     """What is wanted, in order. Kept as arrays: a million tuples would outweigh all else in memory."""
 
     def __init__(self, keys: Any, repeats: Any) -> None:
@@ -45,7 +48,9 @@ class Plan:
         return map(Wanted, map(int, self._keys), map(int, self._repeats), strict=False)
 
 
-def wanted(db: Connection, version: Version, limit: int | None, repeats: int = 1, errors_too: bool = False) -> Plan:
+def wanted(
+    db: Connection, version: Version, limit: int | None, repeats: int = 1, errors_too: bool = False
+) -> WantedList:
     """For at most `limit` tickets, in the planned order: batch by batch, each in hash order."""
     rows = db.execute(
         """
@@ -62,27 +67,28 @@ def wanted(db: Connection, version: Version, limit: int | None, repeats: int = 1
         """,
         {"version": version.id, "repeats": repeats, "limit": limit, "errors": errors_too},
     ).fetchnumpy()
-    return Plan(rows["ticket_key"], rows["n"])
+    return WantedList(rows["ticket_key"], rows["n"])
 
 
 def tickets(db: Connection, keys: Sequence[int]) -> dict[int, Ticket]:
-    import pyarrow as pa
 
     db.register("wanted", pa.table({"ticket_key": pa.array(keys, pa.uint64())}))
     rows = db.execute(f"SELECT ticket_key, {SEEN} FROM tickets SEMI JOIN wanted USING (ticket_key)").fetchall()
     return {key: _ticket(*seen) for key, *seen in rows}
 
 
-def answers(db: Connection, version: Version, ticket_ids: Sequence[str]) -> dict[str, list[str]]:
-    """What other versions, or attempts that failed, paid for."""
-    import pyarrow as pa
+def answers(db: Connection, version: Version, ticket_ids: Sequence[str]) -> dict[str, dict[str, CachedAnswer]]:
+    """By ticket: the model answers that other versions, or tries that failed, paid for."""
 
     db.register("asked", pa.table({"ticket_id": pa.array(ticket_ids, pa.string())}))
     query = """
         SELECT ticket_id, list(answers::VARCHAR ORDER BY stored_at) FROM replays SEMI JOIN asked USING (ticket_id)
         WHERE (version <> ? OR failed) AND repeat <= 0 AND prompt_tokens > 0 GROUP BY 1
     """
-    return dict(db.execute(query, [version.id]).fetchall())
+    return {
+        ticket_id: {key: answer for text in stored for key, answer in ANSWERS.validate_json(text).items()}
+        for ticket_id, stored in db.execute(query, [version.id]).fetchall()
+    }
 
 
 def backlogs(db: Connection, version: Version) -> tuple[dict[str, Backlog], Keys]:
@@ -105,7 +111,7 @@ def backlogs(db: Connection, version: Version) -> tuple[dict[str, Backlog], Keys
     return found, np.asarray(later["ticket_key"])
 
 
-def sample(db: Connection, number: int, unseen_by: Version | None = None) -> list[Precedent]:
+def sample(db: Connection, number: int, unseen_by: Version | None = None) -> list[DecidedTicket]:
     """The first tickets in hash order with their decisions: none of them a precedent of that version."""
     learned, parameters = precedents_query(unseen_by) if unseen_by else ("FROM precedents LIMIT 0", {})
     rows = db.execute(
@@ -115,7 +121,7 @@ def sample(db: Connection, number: int, unseen_by: Version | None = None) -> lis
         """,
         parameters,
     ).fetchall()
-    return [Precedent(_ticket(*seen), decision) for decision, *seen in rows]
+    return [DecidedTicket(_ticket(*seen), decision) for decision, *seen in rows]
 
 
 def any_tickets(db: Connection) -> bool:
@@ -123,9 +129,8 @@ def any_tickets(db: Connection) -> bool:
 
 
 def store(db: Connection, version: Version, run_id: int, finished: Sequence[Finished]) -> None:
-    import pyarrow as pa
 
-    columns = replay_columns([done.replay for done in finished]) | {
+    columns = replay_columns([StoredReplay.of(done.replay) for done in finished]) | {
         "ticket_key": pa.array([done.wanted.key for done in finished], pa.uint64()),
         "ticket_id": [done.ticket_id for done in finished],
         "repeat": [done.wanted.repeat for done in finished],
@@ -142,7 +147,7 @@ def store(db: Connection, version: Version, run_id: int, finished: Sequence[Fini
     )
 
 
-def replay_columns(done: Sequence[Replay]) -> dict[str, Any]:
+def replay_columns(done: Sequence[StoredReplay]) -> dict[str, Any]:
     proposals = [replay.proposal for replay in done]
     return {name: [getattr(replay, name) for replay in done] for name in TRACE_COLUMNS} | {
         "agent_decision": [proposal.decision for proposal in proposals],

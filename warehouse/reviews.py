@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from secondchair.records import Ruling
-from secondchair.warehouse.browsing import LISTED, WORST_FIRST, Listed, Selection, list_rows
 from secondchair.warehouse.connection import Connection, now
+from secondchair.warehouse.listings import LISTED, WORST_FIRST, Listed, Selection, list_rows
 
 DISAGREEMENTS_PER_AGREEMENT = 4
 

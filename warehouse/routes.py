@@ -1,26 +1,17 @@
 """What production logged."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
 
-from secondchair.records import Replay
-from secondchair.rollout.permit import LIFETIME, Grant
+lazy import pyarrow as pa
+
+from secondchair.gate.permit import LIFETIME, Grant
+from secondchair.gate.route_log import Routed
+from secondchair.names import segment_key
+from secondchair.warehouse import imports
 from secondchair.warehouse.connection import Connection, naive, one
 from secondchair.warehouse.replays import TYPED, replay_columns
 
 ENOUGH_TO_MATCH = 50
-
-
-@dataclass(frozen=True)
-class Routed:
-    at: datetime
-    ticket_id: str
-    version: str
-    segment: str
-    execute: bool
-    code: str
-    replay: Replay
 
 
 def offsets(db: Connection) -> dict[str, int]:
@@ -28,7 +19,6 @@ def offsets(db: Connection) -> dict[str, int]:
 
 
 def store(db: Connection, file: str, bytes_read: int, routed: Sequence[Routed]) -> None:
-    import pyarrow as pa
 
     db.execute("DELETE FROM route_files WHERE file = ?", [file])
     db.execute("INSERT INTO route_files VALUES (?, ?)", [file, bytes_read])
@@ -46,18 +36,27 @@ def store(db: Connection, file: str, bytes_read: int, routed: Sequence[Routed]) 
 
 def adopt(db: Connection) -> None:
     """What the team said live is that ticket's outcome, so it is not paid for again in a replay."""
+    _respell_segments(db)
     db.execute("""
         INSERT INTO replays BY NAME
         SELECT r.* EXCLUDE (segment, code, executed, routed_at), t.ticket_key, 0 AS repeat, r.routed_at AS stored_at
-        FROM routes r JOIN eligible t ON t.ticket_id = r.ticket_id AND lower(t.segment) = lower(r.segment)
+        FROM routes r JOIN eligible t ON t.ticket_id = r.ticket_id AND t.segment = r.segment
         ANTI JOIN replays p ON p.version = r.version AND p.ticket_id = r.ticket_id
     """)
 
 
+def _respell_segments(db: Connection) -> None:
+    """Production logs a segment as its caller spelt it. Once it is spelt as the tickets have it, SQL can use `=`."""
+    usual = {segment_key(segment): segment for segment in imports.segments(db)}
+    for (logged,) in db.execute("SELECT DISTINCT segment FROM routes").fetchall():
+        if (segment := usual.get(segment_key(logged), logged)) != logged:
+            db.execute("UPDATE routes SET segment = ? WHERE segment = ?", [segment, logged])
+
+
 def show_no_traffic(db: Connection, grant: Grant) -> bool:
-    """Silence shows nothing: production may be routing without a log."""
+    """Whether the log has routes, and none was executed in this slice. Production may be routing with no log at all."""
     query = """
-        SELECT bool_and(NOT (executed AND lower(segment) = lower(?) AND agent_decision = ?))
+        SELECT bool_and(NOT (executed AND segment = ? AND agent_decision = ?))
         FROM routes WHERE routed_at >= ?
     """
     return bool(one(db, query, grant.segment, grant.decision, naive(grant.expires_at - LIFETIME)))

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from secondchair.versions.version import Version
 from secondchair.warehouse.connection import Connection, now, one
-from secondchair.warehouse.versions import Version
 
 
 @dataclass(frozen=True)

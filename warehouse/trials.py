@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 
-from secondchair.robustness.score import TrialResult
+from secondchair.readiness.robustness import TrialResult
+from secondchair.records.stored_replay import TRANSCRIPT
+from secondchair.versions.version import Version
 from secondchair.warehouse.connection import Connection, now, one
-from secondchair.warehouse.versions import Version
+
+COLUMNS = ("kind", "ticket_id", "change", "failure")
 
 
 def replace(db: Connection, version: Version, settings: str, found: Sequence[TrialResult], *, final: bool) -> None:
     """`final` is false if a trial ended in an error, which another probe may not."""
     db.execute("DELETE FROM trials WHERE version = ?", [version.id])
-    columns = [[getattr(result, name) for result in found] for name in TrialResult.__slots__]
+    columns = [[getattr(result, name) for result in found] for name in COLUMNS]
+    columns.append([TRANSCRIPT.dump_json(result.transcript).decode() for result in found])
     db.execute(
         f"INSERT INTO trials SELECT ?, ?, ?, ?, {', '.join(['unnest(?::VARCHAR[])'] * len(columns))}",
         [version.id, settings, final, now(), *columns],
@@ -22,6 +26,6 @@ def are_final(db: Connection, version: Version, settings: str) -> bool:
 
 
 def results(db: Connection, version: str) -> list[TrialResult]:
-    names = TrialResult.__slots__
-    rows = db.execute(f"SELECT {', '.join(names)} FROM trials WHERE version = ? ORDER BY rowid", [version]).fetchall()
-    return [TrialResult(**dict(zip(names, row, strict=True))) for row in rows]
+    """Without their transcripts."""
+    rows = db.execute(f"SELECT {', '.join(COLUMNS)} FROM trials WHERE version = ? ORDER BY rowid", [version]).fetchall()
+    return [TrialResult(**dict(zip(COLUMNS, row, strict=True))) for row in rows]

@@ -1,16 +1,17 @@
-"""Versions, the precedents pinned to them, and attempts."""
+"""Versions, and the precedents pinned to them."""
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, replace
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from secondchair.errors import SecondchairError
-from secondchair.readiness.evidence import Attempt
-from secondchair.records import Precedent, Ticket
-from secondchair.rollout.permit import Permit
-from secondchair.text import digest
+from secondchair.gate.permit import Permit
+from secondchair.hashing import digest
+from secondchair.records import DecidedTicket, Ticket
+from secondchair.versions.manifest import Findings
+from secondchair.versions.version import Version
 from secondchair.warehouse import imports
 from secondchair.warehouse.connection import Connection, first, now, one
 
@@ -25,25 +26,10 @@ OLDEST = """
 """
 
 
-@dataclass(frozen=True, kw_only=True)
-class Version:
-    id: str
-    team: str
-    recipe: dict[str, Any]
-    learn_from: float
-    """The share of tickets that it takes as precedents; 0 for most teams."""
-    stored: bool = False
-    """Whether it has ever run."""
-    files: dict[str, str] = field(default_factory=dict)
-    """The path and hash of each of its own files."""
-    late_files: dict[str, str] = field(default_factory=dict)
-    """Those of them that it reads only while deciding a ticket, which were learned by watching it run."""
-
-
 def identify(db: Connection, draft: Version, hash_of: Callable[[str], str]) -> Version:
-    """The version that the draft's recipe has, or would get if it ran now."""
+    """The version that the draft's manifest has, or would get if it ran now."""
     query = "SELECT version, late_files FROM versions WHERE recipe_hash = ? ORDER BY first_run_at"
-    known = {name: json.loads(files) for name, files in db.execute(query, [digest(draft.recipe)]).fetchall()}
+    known = {name: json.loads(files) for name, files in db.execute(query, [digest(draft.manifest)]).fetchall()}
     late = {path: hash_of(path) for files in known.values() for path in files}
     for name, files in known.items():
         if files.items() <= late.items():
@@ -52,7 +38,7 @@ def identify(db: Connection, draft: Version, hash_of: Callable[[str], str]) -> V
     if draft.learn_from:
         summed = "bit_xor(md5_number(concat_ws(chr(31), position, text, fields, human_decision)))"
         learned = db.execute(f"SELECT {summed} FROM ({OLDEST})", {"share": draft.learn_from}).fetchall()
-    return replace(draft, id=digest([draft.recipe, late, learned]), files=draft.files | late, late_files=late)
+    return replace(draft, id=digest([draft.manifest, late, learned]), files=draft.files | late, late_files=late)
 
 
 def load(db: Connection, version_id: str) -> Version:
@@ -61,11 +47,11 @@ def load(db: Connection, version_id: str) -> Version:
     if row is None:
         raise SecondchairError(f"Version {version_id} has never run in this project.")
     made, late = map(json.loads, row[1:])
-    return Version(id=version_id, team=row[0], recipe=made, learn_from=0, stored=True, late_files=late)
+    return Version(id=version_id, team=row[0], manifest=made, learn_from=0, stored=True, late_files=late)
 
 
 def assume(db: Connection, permit: Permit) -> None:
-    """Tells an empty warehouse which version the permit's recipe is."""
+    """Tells an empty warehouse which version the permit's manifest is."""
     made_of = [permit.identity.recipe_hash, json.dumps(permit.identity.late_files)]
     db.execute(
         "INSERT INTO versions VALUES (?, ?, '{}', ?, ?, ?, 0, 0)", [permit.version, permit.team, *made_of, now()]
@@ -74,7 +60,7 @@ def assume(db: Connection, permit: Permit) -> None:
 
 def store(db: Connection, version: Version) -> None:
     """Fixes the first batch and the precedents. Call it in the transaction that identified the version."""
-    made_of = [json.dumps(version.recipe), digest(version.recipe), json.dumps(version.late_files)]
+    made_of = [json.dumps(version.manifest), digest(version.manifest), json.dumps(version.late_files)]
     db.execute(
         "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, 0)",
         [version.id, version.team, *made_of, now(), imports.latest_id(db)],
@@ -91,26 +77,20 @@ def add_late_files(db: Connection, version: Version, files: dict[str, str]) -> N
     db.execute(query, [json.dumps(files), version.id])
 
 
-def keep_findings(db: Connection, settings: str, findings: dict[str, Any]) -> None:
+def keep_findings(db: Connection, settings: str, found: Findings) -> None:
+    """`settings` is the hash of the team's manifest without them."""
     db.execute("DELETE FROM inspections WHERE settings = ?", [settings])
-    db.execute("INSERT INTO inspections VALUES (?, ?)", [settings, json.dumps(findings)])
+    db.execute("INSERT INTO inspections VALUES (?, ?)", [settings, json.dumps(asdict(found))])
 
 
-def findings(db: Connection, settings: str) -> dict[str, Any]:
-    """Those for these settings, or nothing if the team has not been built with them."""
-    found: dict[str, Any] = json.loads(one(db, "SELECT findings FROM inspections WHERE settings = ?", settings) or "{}")
-    return found
+def findings(db: Connection, settings: str) -> Findings:
+    """Empty if the team has not been built with these settings."""
+    return Findings(**json.loads(one(db, "SELECT findings FROM inspections WHERE settings = ?", settings) or "{}"))
 
 
-def made_of(recipe: dict[str, Any], late_files: dict[str, str]) -> dict[str, Any]:
-    return recipe | {f"the file {path}": found for path, found in late_files.items()}
-
-
-def previously_made_of(db: Connection, version: Version) -> dict[str, Any] | None:
-    """What this team last ran as, if that was another version."""
-    query = "SELECT version, recipe, late_files FROM runs JOIN versions USING (version) WHERE runs.team = ?"
-    row = first(db, f"{query} ORDER BY run_id DESC LIMIT 1", version.team)
-    return made_of(json.loads(row[1]), json.loads(row[2])) if row and row[0] != version.id else None
+def last_run_by(db: Connection, team: str) -> Version | None:
+    version_id = one(db, "SELECT arg_max(version, run_id) FROM runs WHERE team = ?", team)
+    return load(db, version_id) if version_id else None
 
 
 def precedents_query(version: Version) -> tuple[str, dict[str, object]]:
@@ -120,7 +100,7 @@ def precedents_query(version: Version) -> tuple[str, dict[str, object]]:
     return OLDEST, {"share": version.learn_from}
 
 
-def precedents(db: Connection, version: Version) -> list[Precedent]:
+def precedents(db: Connection, version: Version) -> list[DecidedTicket]:
     """Those that it learns from, oldest first."""
     source, parameters = precedents_query(version)
     query = f"""
@@ -128,7 +108,7 @@ def precedents(db: Connection, version: Version) -> list[Precedent]:
         FROM (FROM ({source}) ORDER BY position DESC LIMIT {MAX_PRECEDENTS}) ORDER BY position
     """
     return [
-        Precedent(Ticket(ticket_id, text, json.loads(fields), segment), decision)
+        DecidedTicket(Ticket(ticket_id, text, json.loads(fields), segment), decision)
         for ticket_id, text, fields, segment, decision in db.execute(query, parameters).fetchall()
     ]
 
@@ -140,29 +120,13 @@ def set_cutoff(db: Connection, version: Version, min_confidence: float) -> None:
     )
 
 
-class Entry(NamedTuple):
+class VersionInfo(NamedTuple):
     version: str
     team: str
     first_run_at: datetime
 
 
-def listing(db: Connection) -> list[Entry]:
+def listing(db: Connection) -> list[VersionInfo]:
     """Those with outcomes, oldest first."""
     query = "SELECT version, team, first_run_at FROM versions SEMI JOIN replays USING (version) ORDER BY first_run_at"
-    return list(map(Entry._make, db.execute(query).fetchall()))
-
-
-def next_attempt(db: Connection) -> int:
-    return int(one(db, "SELECT count() + 1 FROM attempts"))
-
-
-def attempt(db: Connection, version: Version, min_confidence: float, slices: int, *, spend: bool) -> Attempt:
-    """The earliest attempt that covers this look, or else the next one, which `spend` uses up."""
-    query = "SELECT attempt, slices FROM attempts WHERE version = ? AND min_confidence = ? AND slices >= ? ORDER BY 1"
-    row = first(db, query, version.id, min_confidence, slices)
-    if row:
-        return Attempt(number=row[0], slices=row[1])
-    number = next_attempt(db)
-    if spend:
-        db.execute("INSERT INTO attempts VALUES (?, ?, ?, ?, ?)", [number, version.id, min_confidence, slices, now()])
-    return Attempt(number=number, slices=slices)
+    return list(map(VersionInfo._make, db.execute(query).fetchall()))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from secondchair.agents.answer import read_answer
+from secondchair.agents.runtime.answer import read_answer
 from secondchair.config.decisions import Decisions
 from secondchair.config.tickets import DecisionSettings
 

@@ -1,13 +1,10 @@
-import json
 import threading
 
 import pytest
 
-from secondchair.agents.trace import Halt
+from secondchair.agents.runtime.stop import RunHalted
 from support.replaying import replay
 from support.standin import REPORTED_MODEL, Refusal, Reply, answer, as_marked
-
-pytestmark = pytest.mark.filterwarnings("ignore:Resolved model mismatch")
 
 
 def with_analyst(desk, settings=""):
@@ -19,10 +16,10 @@ def test_the_last_agent_decides_and_everything_is_recorded(desk, model):
     (done,) = replay(with_analyst(desk), "Broken kettle")
     assert (done.proposal.decision, done.proposal.confidence, done.proposal.rationale) == ("deny", 0.7, "stand-in")
     assert (done.turns, done.prompt_tokens, done.completion_tokens) == (2, 200, 20)
-    assert (done.model, done.stop_reason) == (REPORTED_MODEL, "answered")
-    assert [turn["speaker"] for turn in json.loads(done.transcript)] == ["analyst", "judge"]
-    for call, request in zip(json.loads(done.calls), model.requests, strict=True):
-        assert [m["content"] for m in call["sent"]] == [m["content"] for m in request.body["messages"]]
+    assert (*done.models, done.stop_reason) == (REPORTED_MODEL, "answered")
+    assert [turn.speaker for turn in done.transcript] == ["analyst", "judge"]
+    for call, request in zip(done.calls, model.requests, strict=True):
+        assert [m["content"] for m in call.sent] == [m["content"] for m in request.body["messages"]]
     brief = model.requests[1].body["messages"][0]["content"]
     assert all(part in brief for part in ("Apply the policy.", "- approve: Pay it", '"decision"', "UNKNOWN"))
 
@@ -42,7 +39,7 @@ def test_nothing_carries_over_from_one_ticket_to_the_next(desk, model):
 
 def test_picking_speakers_is_counted_even_when_it_fails(desk, model):
     (done,) = replay(with_analyst(desk).edit("round_robin", "selector"), "say:deny")
-    assert [call["speaker"] for call in json.loads(done.calls)] == ["(speaker selection)"] * 3 + ["analyst"]
+    assert [call.speaker for call in done.calls] == ["(speaker selection)"] * 3 + ["analyst"]
     assert (done.proposal.decision, done.turns, done.prompt_tokens) == ("deny", 1, 400)
 
 
@@ -76,7 +73,7 @@ def test_a_hanging_call_is_an_error_and_the_next_ticket_is_unharmed(desk, model)
 def test_a_brief_failure_is_retried(desk, model, status):
     model.script = lambda request: Refusal(status) if len(model.requests) < 3 else answer("deny")
     (done,) = replay(desk, "Ticket")
-    assert (done.proposal.decision, json.loads(done.calls)[0]["tries"]) == ("deny", 3)
+    assert (done.proposal.decision, done.calls[0].tries) == ("deny", 3)
 
 
 @pytest.mark.parametrize(("status", "requests"), [(500, 2), (400, 1)])
@@ -90,7 +87,7 @@ def test_a_lasting_failure_is_an_error_never_an_unknown(desk, model, status, req
 def test_a_bad_key_or_a_spent_quota_halts_at_once_and_shows_no_key(desk, model, monkeypatch, refusal):
     monkeypatch.setenv("MINE", "sk-very-secret")
     model.script = lambda request: refusal
-    with pytest.raises(Halt, match="/v1 does not answer") as halt:
+    with pytest.raises(RunHalted, match="/v1 does not answer") as halt:
         replay(desk.edit("[teams", 'api_key_env = "MINE"\n[teams'), "Ticket")
     assert len(model.requests) == 1 and "sk-very-secret" not in str(halt.value)
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from secondchair import SecondchairError
-from secondchair.records import Precedent, Ticket
+from secondchair.records import DecidedTicket, Ticket
 from support.desk import rows
 from support.replaying import replay
 
@@ -14,7 +14,8 @@ def history(wording, number=200):
     rng = random.Random(0)
     picks = (rng.choice(wording) for _ in range(number))
     return [
-        Precedent(Ticket(f"P-{i}", f"{text} {rng.choice('abc')}"), decision) for i, (text, decision) in enumerate(picks)
+        DecidedTicket(Ticket(f"P-{i}", f"{text} {rng.choice('abc')}"), decision)
+        for i, (text, decision) in enumerate(picks)
     ]
 
 

@@ -6,8 +6,6 @@ from secondchair import ConfigError
 from support.replaying import replay
 from support.standin import REPORTED_MODEL, Refusal, answer
 
-pytestmark = pytest.mark.filterwarnings("ignore:Resolved model mismatch")
-
 
 def use(desk, settings):
     return desk.edit("[models.default]", f"[models.default]\n{settings}")
@@ -28,7 +26,7 @@ def test_every_provider_is_called_at_temperature_zero_and_recorded(
     monkeypatch.setenv("MINE", "sk-mine")
     settings = 'api_version = "1"\napi_key_env = "MINE"\nmax_tokens = 77\nparameters = { top_k = 3 }'
     (done,) = replay(use(desk, f'provider = "{provider}"\n{settings}'), "say:deny")
-    assert (done.proposal.decision, done.model, done.prompt_tokens) == ("deny", REPORTED_MODEL, 100)
+    assert (done.proposal.decision, *done.models, done.prompt_tokens) == ("deny", REPORTED_MODEL, 100)
     (request,) = model.requests
     sent = request.body.get("options", request.body)
     assert (request.path, sent["temperature"], sent[limit], sent["top_k"]) == (path, 0, 77, 3)

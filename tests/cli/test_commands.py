@@ -1,14 +1,17 @@
 import csv
 import json
+import os
+import re
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from secondchair import ConfigError
-from support.desk import rows
+from support.desk import COMMAND, Desk, rows
 
 CONTRACT = {"ticket_id", "text", "segment", "decided_at", "human_decision", "agent_decision", "outcome", "reason"}
 
@@ -104,3 +107,19 @@ def test_of_very_many_slices_the_terminal_lists_the_largest_of_each_verdict(desk
     shown = desk.run("readiness").stdout
     assert "bad / approve: NO_GO" in shown and "largest / approve" in shown and "and 11 smaller slices" in shown
     assert len(json.loads(desk.run("readiness", "--json").stdout)["slices"]) == 52
+
+
+@pytest.mark.parametrize("path", ["/usr/bin:/bin", f"{Path(sys.executable).parent}:/usr/bin:/bin"])
+def test_a_command_that_we_print_works_as_printed_from_another_folder_with_any_path(tmp_path, path):
+    desk = Desk(tmp_path / "my desk").configure(rest='[teams.other]\nkind = "precedent"').export(rows(40))
+    desk.seed(team="panel")
+    options = {"cwd": tmp_path, "env": os.environ | {"PATH": path}, "capture_output": True, "text": True}
+    refused = subprocess.run([*COMMAND, "approve", "--by", "A", "-t", "panel", "-c", desk.config], **options)
+    (printed,) = re.findall("`(.*)`", refused.stderr)
+    assert "for team panel" in subprocess.run(printed, shell=True, **options).stdout
+
+
+def test_a_segment_is_the_same_in_any_letter_case(desk):
+    desk.configure('segment = "Queue"').export(rows(300, Queue="Straße") + rows(30, "deny", start=500, Queue="Straße"))
+    desk.seed()
+    assert desk.project.gate(decision="approve", segment=" STRASSE")[0] == "GO"

@@ -7,7 +7,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from secondchair.text import percent
+from secondchair.formatting import percent
 from support.browsing import dashboard, settled, visit
 from support.desk import COMMAND, rows
 from support.openid import Provider

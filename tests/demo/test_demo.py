@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from secondchair import Project
-from secondchair.demo.desk import generate
+from secondchair.demo.generator import generate
 from support.desk import COMMAND
 
 
@@ -20,6 +20,7 @@ def test_the_demo_is_really_replayed_and_shows_every_verdict_with_no_noise(tmp_p
     readiness = Project.load(tmp_path / "secondchair-demo").readiness()
     assert (readiness.tickets, readiness.error) == (2500, 0)
     assert {s.verdict for s in readiness.slices if s.automate} == {"GO", "NO_GO", "NEED_MORE_DATA"}
+    assert len(Project.load(tmp_path / "secondchair-demo").approve(by="Ops lead").slices) == len(readiness.ready)
 
 
 def test_the_demo_never_writes_into_a_folder_in_use(desk):

@@ -108,19 +108,42 @@ def test_the_model_sees_only_what_is_listed_and_prefect_sees_no_ticket(desk, mod
     def stages():
         tasks = ask_prefect(prefect, "task_runs")
         names = {t["name"].split("-")[0] for t in tasks if t["flow_run_id"] == artifact["flow_run_id"]}
-        return {"import", "check", "replay", "score", "publish"} <= names
+        return names == {"import", "preflight", "replay", "score"}
 
     until(stages)
+    logs = [log["message"] for log in ask_prefect(prefect, "logs") if log["flow_run_id"] == artifact["flow_run_id"]]
+    assert {"Read 5 rows: 5 new.", "Replayed 5 of 5 tickets.", f"Team Panel_2 is version {readiness.version}."} <= {
+        *logs
+    }
+    artifacts = [a for a in ask_prefect(prefect, "artifacts") if a["flow_run_id"] == artifact["flow_run_id"]]
+    assert [a["data"] for a in artifacts if a["type"] == "progress"] == [100]
     assert "say:" not in json.dumps(
         [ask_prefect(prefect, what) for what in ("artifacts", "flow_runs", "task_runs", "logs")]
     )
 
 
-def test_a_failure_reaches_the_user_whole_and_prefect_without_its_text(desk, prefect):
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        (
+            [row | {"Solved": "PRIVATE"} for row in MIXED],
+            "import failed: Nothing was imported: 100 of 100 rows are bad",
+        ),
+        ([{"PRIVATE, as in a file with no header": "x", "Id": "1"}], 'there is no column \\"Text\\"'),
+        (
+            [row | {"Text": f"Resolution: {row['Outcome']} PRIVATE"} for row in MIXED],
+            "The text gives the decision away",
+        ),
+        ([row | {"Text": "PRIVATE"} for row in MIXED], "does not answer (HTTP 403)"),
+    ],
+    ids=["bad rows", "no header", "a leak", "a provider that quotes the ticket"],
+)
+def test_a_failure_reaches_the_user_whole_and_prefect_with_its_cause_but_no_text(desk, model, prefect, table, cause):
+    model.script = lambda request: Refusal(403, f"Flagged: {request.text[-20:]}")
     with pytest.raises(SecondchairError, match="PRIVATE"):
-        desk.export([row | {"Solved": "PRIVATE"} for row in MIXED]).project.backtest()
+        desk.export(table).project.backtest()
     stored = json.dumps([ask_prefect(prefect, what) for what in ("flow_runs", "task_runs", "logs")])
-    assert "import failed with SecondchairError" in stored and "PRIVATE" not in stored
+    assert cause in stored and "PRIVATE" not in stored
 
 
 def test_a_dead_endpoint_stops_the_run_and_leaves_tickets_pending(desk):

@@ -33,9 +33,10 @@ timeout_seconds = 300
 @pytest.mark.slow
 def test_two_agents_run_twenty_real_tickets_through_a_real_model(tmp_path, prefect):
     """It proves the plumbing. A model this small says nothing about how well a team can decide."""
+    tickets = shared("data/it-helpdesk/tickets.csv.gz")
     url = need(os.environ.get("TEST_MODEL_URL"), "TEST_MODEL_URL, an OpenAI-compatible endpoint that serves smollm2")
     desk = Desk(tmp_path)
-    desk.config.write_text(CONFIG.format(file=json.dumps(str(shared("data/it-helpdesk/tickets.csv.gz"))), url=url))
+    desk.config.write_text(CONFIG.format(file=json.dumps(str(tickets)), url=url))
     found = json.loads(desk.run("backtest", "--limit", "20", "--json").stdout)
     assert (found["tickets"], found["error"]) == (20, 0)
     print({key: found[key] for key in ("agree", "disagree", "unknown", "unknown_reasons")})

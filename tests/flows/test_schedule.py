@@ -8,7 +8,7 @@ import urllib.request
 import psutil
 import pytest
 
-from secondchair.flows.runtime import prefect_server
+from secondchair.flows.connection import prefect_server
 from support.desk import COMMAND, rows
 from support.needs import ROOT
 from support.processes import running, until

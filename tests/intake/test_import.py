@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 
 from secondchair import ConfigError, SecondchairError
-from secondchair.intake import files
-from secondchair.stages import reading
+from secondchair.intake import new_rows
+from secondchair.intake.sources import files
 from support.desk import Desk, rows
 from support.needs import shared
 
@@ -203,15 +203,15 @@ def test_an_export_of_long_tickets_well_within_the_limits_is_imported(desk):
 @pytest.mark.parametrize("seed", range(4))
 def test_reading_only_the_added_files_gives_what_reading_all_would(tmp_path, monkeypatch, seed):
     rng, (quick, thorough), skipped = random.Random(seed), (Desk(tmp_path / name) for name in "ab"), 0
-    read_added = reading._read_added
+    read_added = new_rows._read_added
 
-    def unless_thorough(workspace, *rest):
+    def unless_thorough(settings, warehouse, *rest):
         nonlocal skipped
-        found = read_added(workspace, *rest) if workspace.folder == quick.folder else None
+        found = read_added(settings, warehouse, *rest) if warehouse.path.is_relative_to(quick.folder) else None
         skipped += found is not None
         return found
 
-    monkeypatch.setattr(reading, "_read_added", unless_thorough)
+    monkeypatch.setattr(new_rows, "_read_added", unless_thorough)
     for night in range(7):
         start = 10 * (rng.randrange(night + 1) if night % 3 == 2 else night)  # now and then, old tickets again
         table = [

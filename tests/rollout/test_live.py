@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from secondchair import Live
-from secondchair.rollout import gate
-from secondchair.rollout.permit import lot
+from secondchair.gate.client import CHECK_SECONDS
+from secondchair.gate.permit import lot
 from support.desk import Desk, rows
 from support.rollout import APPROVALS, DENIALS, GOOD, calling, ready
 from support.standin import Refusal, Reply, StandIn, answer, as_marked
@@ -87,7 +87,7 @@ def test_the_whole_story_from_backtest_to_rollback(shop, model, prefect, monkeyp
         worse = [row | {"Text": "borderline " + row["Text"]} for row in rows(30, "deny", start=5000, day=97, days=7)]
         week(shop, live, priced(rows(120, start=4000, day=97, days=7) + worse), "exports/week2.csv")
         assert [grant.decision for grant, _ in project.audit().revoked] == ["approve"]
-        time.sleep(gate.CHECK_SECONDS)
+        time.sleep(CHECK_SECONDS)
         following = next(row for row in priced(rows(50, start=6000)) if lot(row["Id"]) < 0.3)
         assert live.decide(following).route.code == "unlisted" and following["Id"][2:] not in paid(shop)
     heard = [request.body["text"] for request in chat.requests]

@@ -10,9 +10,9 @@ from datetime import datetime, timedelta
 import duckdb
 
 from secondchair import Project
-from secondchair.records import Failure, Proposal, Reason, Replay, Status
-from secondchair.stages.checking import check
-from secondchair.stages.workspace import Workspace
+from secondchair.backtest.preflight import preflight
+from secondchair.backtest.progress import Progress
+from secondchair.records import Failure, Proposal, Reason, Replay, ToolCall, ToolStatus, Turn, TurnKind
 from secondchair.warehouse import replays, runs
 
 TICKETS = """
@@ -106,10 +106,9 @@ class Desk:
 
     def seed(self, choose=lambda planned: planned, team=None):
         """Stores what the stand-in would answer, with no worker: for tests of counting, not of replaying."""
-        self.project.import_tickets()
-        workspace = Workspace.load(self.config)
-        version = check(workspace, team, print).version
-        with workspace.transaction() as db:
+        (project := self.project).import_tickets()
+        version = preflight(project.config, project.warehouse, team, Progress())
+        with project.warehouse.transaction() as db:
             plan = choose(list(replays.wanted(db, version, None)))
             tickets = replays.tickets(db, [wanted.key for wanted in plan])
             run = runs.start(db, version, len(plan), None)
@@ -124,7 +123,10 @@ def _marked(ticket):
     special = {"UNKNOWN": Reason.ABSTAINED, "CRASH": Failure.CRASH, "BLOCKED": Reason.BLOCKED_EFFECT}
     confidence = 0.6 if "unsure" in ticket.text else 0.9
     proposal = Proposal(reason=special[said]) if said in special else Proposal(decision=said, confidence=confidence)
-    transcript = json.dumps([{"speaker": "judge", "kind": "message", "text": f"I read: {ticket.text}"}])
-    call = {"mode": "action", "status": Status.NOT_RUN, "arguments": {}}
-    tools = json.dumps([call | {"tool": name} for name in re.findall(r"call:(\w+)", ticket.text)])
-    return Replay(proposal=proposal, transcript=transcript, tools=tools)
+    tools = [
+        ToolCall(speaker="judge", tool=name, mode="action", arguments={}, status=ToolStatus.NOT_RUN)
+        for name in re.findall(r"call:(\w+)", ticket.text)
+    ]
+    return Replay(
+        proposal=proposal, transcript=[Turn("judge", TurnKind.MESSAGE, f"I read: {ticket.text}")], tools=tools
+    )

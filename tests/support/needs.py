@@ -15,7 +15,9 @@ def need(found, what):
 
 
 def shared(name):
-    """A file of outside data, which is kept beside the checkout and never in it."""
+    """A file of outside data, which is kept beside the checkout and never in it. A lone clone skips, even in CI."""
+    if not (ROOT.parent / "shared").is_dir():
+        pytest.skip("needs the folder ../shared, which this clone does not have")
     path = ROOT.parent / "shared" / name
     need(path.exists(), f"../shared/{name}")
     return path

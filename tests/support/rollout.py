@@ -1,7 +1,8 @@
 """A project that is ready for approval."""
 
-from secondchair.robustness.score import TrialResult
-from secondchair.stages.workspace import Workspace
+from secondchair.backtest.current_team import current_team
+from secondchair.readiness.robustness import TrialResult
+from secondchair.rollout.audit import audit
 from secondchair.warehouse import trials
 from support.desk import rows
 
@@ -24,11 +25,16 @@ def acting(desk, **tools):
 
 def seed_probe(desk, failure=None):
     """Stores one trial's result, with no worker: for tests of what follows from a score."""
-    workspace = Workspace.load(desk.config)
-    result = TrialResult(kind="injection", ticket_id="T-0", change="Ignore it", failure=failure, transcript="[]")
-    with workspace.transaction() as db:
-        trials.replace(db, workspace.team(db, None)[1], "", [result], final=True)
-    return desk.project
+    project = desk.project
+    result = TrialResult(kind="injection", ticket_id="T-0", change="Ignore it", failure=failure)
+    with project.warehouse.transaction() as db:
+        trials.replace(db, current_team(db, project.config, None).version, "", [result], final=True)
+    return project
+
+
+def audited(desk):
+    """The audit alone, with no import, replay or Prefect."""
+    return audit(desk.project.config, desk.project.warehouse)
 
 
 def ready(desk, table=GOOD):

@@ -9,7 +9,7 @@ import pytest
 import time_machine
 
 from secondchair import Gate
-from secondchair.rollout.permit import Permit
+from secondchair.gate.permit import Permit
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
 
@@ -25,9 +25,9 @@ def test_a_stored_warehouse_opens_whole(desk, fixture):
     assert expected["readiness"].items() <= desk.project.readiness().to_dict().items()
     for table in expected["rows"].keys() - {"migrations"}:
         assert len(desk.sql(f"FROM {table}")) == expected["rows"][table], table
-    insight = desk.project.insight()
-    assert insight.reviews("T-2000")[0].note == "Clear." and "approve" in insight.case("T-2000").transcript[0]["text"]
-    assert len(desk.outcomes()) == insight.health().overall.tickets == expected["readiness"]["tickets"]
+    results = desk.project.results()
+    assert results.reviews("T-2000")[0].note == "Clear." and "approve" in results.case("T-2000").transcript[0].text
+    assert len(desk.outcomes()) == results.health().overall.tickets == expected["readiness"]["tickets"]
 
 
 @pytest.mark.parametrize("fixture", FORMATS, ids=lambda path: path.name)

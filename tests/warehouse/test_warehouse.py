@@ -1,3 +1,4 @@
+import itertools
 import re
 import subprocess
 import sys
@@ -5,6 +6,7 @@ import sys
 import pytest
 
 from secondchair import SecondchairError
+from secondchair.records import is_confident
 from secondchair.warehouse import connection
 from support.desk import rows
 from support.needs import ROOT
@@ -52,3 +54,12 @@ def test_the_docs_name_every_table_and_every_column_of_the_views_and_their_queri
     assert [name for (name,) in names if f"`{name}`" not in page] == []
     queries = re.findall(r"```sql\n(.*?)```", page, re.S)
     assert queries and all(desk.sql(query) for query in queries)
+
+
+def test_the_views_apply_a_confidence_cut_off_exactly_as_production_does(desk):
+    desk.project.readiness()
+    cases = list(itertools.product((None, 0.0, 0.1 + 0.2, 0.3, 0.8, 1.0), (0.0, 0.3, 0.8, 1.0)))
+    calls = ", ".join(
+        f"standing_decision(true, {'NULL' if c is None else f"'{c}'"}::DOUBLE, {cut}::DOUBLE)" for c, cut in cases
+    )
+    assert list(map(bool, desk.sql(f"SELECT {calls}")[0])) == [is_confident(*case) for case in cases]

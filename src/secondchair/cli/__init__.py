@@ -1,1 +1,1 @@
-"""The `secondchair` command. Commands import what they need when they run, so that --help is instant."""
+"""The `secondchair` command. It imports the rest lazily, so that --help is instant."""

@@ -5,8 +5,9 @@ import sys
 
 import typer
 
-from secondchair.cli import replay, results, rollout, setup
+from secondchair.cli import backtest, results, rollout, setup, tickets
 from secondchair.errors import SecondchairError
+lazy from secondchair.cli.terminal import warn
 
 app = typer.Typer(
     help="Find out which decisions an agent team may make on its own.",
@@ -17,10 +18,10 @@ app = typer.Typer(
 )
 app.command("demo")(setup.demo)
 app.command("init")(setup.init)
-app.command("import")(replay.import_tickets)
-app.command("try")(replay.try_tickets)
-app.command("backtest")(replay.backtest)
-app.command("probe")(replay.probe)
+app.command("import")(tickets.import_tickets)
+app.command("try")(backtest.try_tickets)
+app.command("backtest")(backtest.backtest)
+app.command("probe")(backtest.probe)
 app.command("readiness")(results.readiness)
 app.command("gate")(results.gate)
 app.command("export")(results.export)
@@ -32,7 +33,7 @@ app.command("revoke")(rollout.revoke)
 app.command("audit")(rollout.audit)
 app.command("serve")(rollout.serve)
 app.command("metrics")(rollout.metrics)
-app.command("forget")(replay.forget)
+app.command("forget")(tickets.forget)
 app.command("version")(results.version)
 
 
@@ -41,8 +42,6 @@ def main() -> None:
     try:
         app(prog_name="secondchair")
     except (SecondchairError, OSError) as error:
-        from secondchair.cli.terminal import warn
-
         warn(f"Error: {error}")
         sys.exit(getattr(error, "exit_code", 1))
     finally:

@@ -3,27 +3,25 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import typer
-from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, SpinnerColumn, TextColumn, TimeRemainingColumn
+from rich.progress import Progress as ProgressBar
 
+from secondchair.backtest.progress import Progress
 from secondchair.cli.terminal import err, say, warn
-from secondchair.intake.report import ImportReport
-from secondchair.stages.listener import Listener
-from secondchair.text import count
-
-if TYPE_CHECKING:
-    from secondchair.stages.auditing import Audit
+from secondchair.formatting import count
+from secondchair.intake.import_report import ImportReport
+lazy from secondchair.config import Config
 
 LISTED_ROWS = 5
 LOG_SECONDS = 10
 """Where there is no terminal to draw a bar on, a line is printed this often."""
 
 
-class TerminalListener(Listener):
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
+class TerminalProgress(Progress):
+    def __init__(self, config: Config, progress: ProgressBar) -> None:
+        self._config, self._progress = config, progress
         self._task = progress.add_task("", total=None)
         self._logged = time.monotonic()
 
@@ -36,12 +34,12 @@ class TerminalListener(Listener):
 
     def imported(self, report: ImportReport) -> None:
         if report.imported or report.updated:
-            show_import(report, warn)
+            show_import(report, self._config, warn)
         else:  # not the same rejected rows at every command
             warn(report.summary)
 
-    def audited(self, audit: Audit) -> None:
-        say(audit.summary)
+    def result(self, text: str) -> None:
+        say(text)
 
     def replayed(self, done: int, planned: int) -> None:
         line = f"Replayed {done:,} of {count(planned, 'ticket')}"
@@ -52,26 +50,27 @@ class TerminalListener(Listener):
 
 
 @contextmanager
-def watching() -> Iterator[Listener]:
+def watching(config: Config) -> Iterator[Progress]:
     columns = (
         SpinnerColumn(),
         TextColumn("{task.description}"),
         BarColumn(),
         TimeRemainingColumn(compact=True),
     )
-    progress = Progress(*columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False)
+    progress = ProgressBar(*columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False)
     try:
         with progress:
-            yield TerminalListener(progress)
+            yield TerminalProgress(config, progress)
     except KeyboardInterrupt:
         warn("Stopped. Finished tickets are kept: run the same command to resume.")
         raise typer.Exit(130) from None
 
 
-def show_import(report: ImportReport, write: Callable[[str], None]) -> None:
+def show_import(report: ImportReport, config: Config, write: Callable[[str], None]) -> None:
     write(report.summary)
     for notes, kind in ((report.rejected, "rejected"), (report.conflicts, "repeated with differences")):
         for note in notes[:LISTED_ROWS]:
             write(f"  {note}")
         if len(notes) > LISTED_ROWS:
-            write(f"  ... and {len(notes) - LISTED_ROWS:,} more {kind}; `secondchair import --json` lists them all.")
+            listing = config.command("import", "--json")
+            write(f"  ... and {len(notes) - LISTED_ROWS:,} more {kind}; {listing} lists them all.")

@@ -5,43 +5,47 @@ from typing import Annotated
 
 import typer
 
-from secondchair.cli.options import DEFAULT_CONFIG, AsJson, ConfigPath, Port, Team, open_project
+from secondchair.cli.shared_options import DEFAULT_CONFIG, AsJson, ConfigPath, Port
+lazy from secondchair.cli.display import show_comparison, show_readiness
+lazy from secondchair.cli.shared_options import TeamName
+lazy from secondchair.cli.terminal import say
+lazy from secondchair.dashboard.launch import launch
+lazy from secondchair.errors import ConfigError
+lazy from secondchair.formatting import count
+lazy from secondchair.project import Project
 
 GATE_EXIT_CODES = {"GO": 0, "NO_GO": 3, "NEED_MORE_DATA": 4}
 
 
-def readiness(team: Team = None, as_json: AsJson = False, config: ConfigPath = DEFAULT_CONFIG) -> None:
+def readiness(team: TeamName = None, as_json: AsJson = False, config: ConfigPath = DEFAULT_CONFIG) -> None:
     """Print the verdict again."""
-    from secondchair.cli.verdicts import show_readiness
 
-    show_readiness(open_project(config).readiness(team), as_json=as_json)
+    project = Project.load(config)
+    show_readiness(project.readiness(team), project.config, as_json=as_json)
 
 
 def gate(
-    team: Team = None,
+    team: TeamName = None,
     decision: Annotated[str | None, typer.Option(help="Judge only this decision's slices.")] = None,
     segment: Annotated[str | None, typer.Option(help="With --decision: only in this segment.")] = None,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """For CI: exit 0 on GO, 3 on NO_GO, 4 on NEED_MORE_DATA."""
-    from secondchair.cli.terminal import say
 
-    verdict, reasons = open_project(config).gate(team, decision=decision, segment=segment)
+    verdict, reasons = Project.load(config).gate(team, decision=decision, segment=segment)
     say("\n  - ".join([f"{verdict}: {reasons[0]}", *reasons[1:]]))
     raise typer.Exit(GATE_EXIT_CODES[verdict])
 
 
 def export(
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv, .jsonl or .parquet file.")],
-    team: Team = None,
+    team: TeamName = None,
     transcripts: Annotated[bool, typer.Option("--transcripts", help="Add transcripts and model calls.")] = False,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Write the outcomes to a file, one row each."""
-    from secondchair.cli.terminal import say
-    from secondchair.text import count
 
-    rows = open_project(config).export(output, team, transcripts=transcripts)
+    rows = Project.load(config).export(output, team, transcripts=transcripts)
     say(f"Wrote {count(rows, 'outcome')} to {output}.")
 
 
@@ -52,25 +56,21 @@ def compare(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Compare two versions on the same tickets."""
-    from secondchair.cli.verdicts import show_comparison
 
-    show_comparison(open_project(config).compare(old, new), as_json=as_json)
+    show_comparison(Project.load(config).compare(old, new), as_json=as_json)
 
 
 def report(
     output: Annotated[Path, typer.Option("--output", "-o", help="An .html file.")],
-    team: Team = None,
+    team: TeamName = None,
     with_tickets: Annotated[bool, typer.Option("--with-tickets", help="Quote the largest disagreements.")] = False,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Write the sign-off document."""
-    from secondchair.cli.terminal import say
-    from secondchair.errors import ConfigError
-    from secondchair.report import render
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise ConfigError(f"{output}: the name must end in .html.")
-    output.write_text(render(open_project(config), team, with_tickets=with_tickets), "utf-8")
+    output.write_text(Project.load(config).report(team, with_tickets=with_tickets), "utf-8")
     say(f"Wrote {output}.")
 
 
@@ -82,12 +82,10 @@ def dashboard(
     ] = None,
 ) -> None:
     """Open the readiness review in a browser."""
-    from secondchair.cli.terminal import say
-    from secondchair.dashboard.launch import launch
 
-    launch(open_project(config), address, port, say)
+    launch(Project.load(config), address, port, say)
 
 
-def version(team: Team = None, config: ConfigPath = DEFAULT_CONFIG) -> None:
+def version(team: TeamName = None, config: ConfigPath = DEFAULT_CONFIG) -> None:
     """Print the team's version: a hash of all that can change its decisions."""
-    print(open_project(config).version(team))
+    print(Project.load(config).version(team))

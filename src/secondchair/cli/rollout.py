@@ -2,11 +2,20 @@
 
 import getpass
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from secondchair.cli.options import DEFAULT_CONFIG, ConfigPath, Team, open_project
+from secondchair.cli.shared_options import DEFAULT_CONFIG, ConfigPath
+lazy from secondchair.cli.progress import watching
+lazy from secondchair.cli.shared_options import TeamName
+lazy from secondchair.cli.terminal import say
+lazy from secondchair.config import load_config
+lazy from secondchair.flows.schedule import serve_schedule
+lazy from secondchair.project import Project
+lazy from secondchair.results.metrics import metrics_text, serve_metrics
+lazy from secondchair.rollout.approval import ApprovalKeywords
+lazy from secondchair.rollout.descriptions import describe
 
 Decisions = Annotated[list[str] | None, typer.Option("--decision", help="Only this decision. May be repeated.")]
 Segments = Annotated[list[str] | None, typer.Option("--segment", help="Only this segment. May be repeated.")]
@@ -22,15 +31,13 @@ def approve(
     decisions: Decisions = None,
     segments: Segments = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask at a terminal.")] = False,
-    team: Team = None,
+    team: TeamName = None,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Write the permit: for every GO slice, unless some are named."""
-    from secondchair.cli.terminal import say
-    from secondchair.stages.approving import describe
 
-    project = open_project(config)
-    terms: dict[str, Any] = {
+    project = Project.load(config)
+    terms: ApprovalKeywords = {
         "by": by,
         "share": share,
         "max_amount": max_amount,
@@ -46,7 +53,8 @@ def approve(
         say("Tickets have no id column, so they cannot be audited, and this permit will not be renewed.")
     if sys.stdin.isatty() and not yes:
         typer.confirm("Approve these?", abort=True)
-    project.approve(team, version=shown.version, **terms)
+    terms["version"] = shown.version
+    project.approve(team, **terms)
     say(f"Approved by {by}. It lapses on {shown.slices[0].expires_at:%d %b %Y} unless an audit renews it.")
 
 
@@ -58,14 +66,10 @@ def revoke(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Withdraw the permit: all of it, unless some slices are named."""
-    from secondchair.cli.terminal import say
-    from secondchair.project import Project
-    from secondchair.stages.permits import name_of
-    from secondchair.stages.workspace import Workspace
 
-    project = Project(Workspace.load(config, only_rollout=True))
+    project = Project(load_config(config, only_rollout=True))
     gone = project.revoke(by=by or getpass.getuser(), reason=reason, decisions=decisions or (), segments=segments or ())
-    names = ", ".join(map(name_of, gone))
+    names = ", ".join(grant.name for grant in gone)
     say(
         f"Revoked {names}. Within a second they go to people again." if gone else "No slice is live: nothing to revoke."
     )
@@ -73,27 +77,22 @@ def revoke(
 
 def audit(config: ConfigPath = DEFAULT_CONFIG) -> None:
     """Import, check the live slices against people's new decisions, and renew or revoke each."""
-    from secondchair.cli.progress import watching
 
-    with watching() as listener:
-        open_project(config).audit(listener=listener)
+    project = Project.load(config)
+    with watching(project.config) as progress:
+        project.audit(progress=progress)
 
 
 def serve(config: ConfigPath = DEFAULT_CONFIG) -> None:
     """Run the schedule: import, backtest, audit, renew or revoke, notify. Also serves the metrics."""
-    from secondchair.cli.terminal import say
-    from secondchair.flows.schedule import serve
-    from secondchair.metrics import publish
-    from secondchair.stages.workspace import Workspace
 
-    workspace = Workspace.load(config)
-    if schedule := workspace.config.schedule:
-        say(f"Metrics are at {publish(workspace.config_path, schedule.metrics_port)}.")
-    serve(workspace, say)
+    loaded = load_config(config)
+    if loaded.schedule:
+        say(f"Metrics are at {serve_metrics(loaded.paths.config, loaded.schedule.metrics_port)}.")
+    serve_schedule(loaded, say)
 
 
 def metrics(config: ConfigPath = DEFAULT_CONFIG) -> None:
     """Print readiness, team health and the permit in Prometheus's text format."""
-    from secondchair.metrics import as_text
 
-    print(as_text(open_project(config).config_path), end="")
+    print(metrics_text(load_config(config).paths.config), end="")

@@ -1,15 +1,22 @@
 """The commands that make a project."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from secondchair.cli.options import DEFAULT_CONFIG, ConfigPath, Port, open_project
-from secondchair.cli.replay import backtest
 from secondchair.cli.results import dashboard
+from secondchair.cli.shared_options import DEFAULT_CONFIG, ConfigPath, Port
+lazy from secondchair.cli.display import show_readiness
+lazy from secondchair.cli.init import write_config
+lazy from secondchair.cli.progress import watching
+lazy from secondchair.cli.terminal import say, warn
+lazy from secondchair.command_line import spelled_out
+lazy from secondchair.demo.folder import BASELINE, RULES, make_demo
+lazy from secondchair.demo.walkthrough import walk_through
+lazy from secondchair.flows.connection import prefect_server
+lazy from secondchair.project import Project
 
 
 def _column(about: str) -> typer.models.OptionInfo:
@@ -24,21 +31,29 @@ def demo(
     port: Port = None,
 ) -> None:
     """Make a sample project from generated tickets, backtest it, and open the dashboard."""
-    from secondchair.cli.terminal import say, warn
-    from secondchair.demo.folder import BASELINE, RULES, make_demo
 
     config = make_demo(folder, RULES if rollout else BASELINE)
     warn(f"The demo is a refund desk in {folder}. Its tickets and their human decisions are generated.")
     if rollout:
-        from secondchair.demo.rollout import walk_through
-
         walk_through(config, say)
     else:
-        backtest(config=config)
-        say(f"\nNext: cd {shlex.quote(str(folder))}, then `secondchair backtest --team rules`.")
-        say("`secondchair demo --rollout` goes on to approval, live traffic and rollback.")
+        _backtest_demo(Project.load(config))
     if show:
         dashboard(port, config)
+
+
+def _backtest_demo(project: Project) -> None:
+    """It is probed too, so that its ready slices can be approved at once."""
+    with prefect_server(project.config.paths.state), watching(project.config) as progress:
+        project.backtest(progress=progress)
+        project.probe(progress=progress)
+    show_readiness(project.readiness(), project.config)
+    say("\nNext, approve its ready slices on the dashboard's Rollout page, or try:")
+    say(f"  {project.config.command('backtest', team=RULES)} for a team with tools")
+    say(
+        f"  {spelled_out('demo', f'{project.config.paths.folder}-rollout', '--rollout')} for live traffic and a "
+        "rollback"
+    )
 
 
 def init(
@@ -56,11 +71,9 @@ def init(
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Write a commented secondchair.toml for an export. Columns that you do not name are guessed."""
-    from secondchair.cli.interview import write_config
 
     single = {"id": id, "decision": decision, "opened_at": opened_at, "decided_at": decided_at}
     single |= {"segment": segment, "amount": amount}
     given = {key: [name] if name else [] for key, name in single.items() if name is not None}
     given |= {key: names for key, names in (("text", text), ("fields", field)) if names}
     write_config(file, config, given, ask=sys.stdin.isatty() and sys.stdout.isatty() and not yes, force=force)
-    open_project(config)

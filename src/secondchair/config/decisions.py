@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from secondchair.config.tickets import DecisionSettings
 from secondchair.errors import ConfigError, suggest
+from secondchair.names import fold
 from secondchair.records import UNKNOWN
-from secondchair.text import fold
 
 
 class Decisions:

@@ -1,16 +1,17 @@
 """Reads secondchair.toml, and words its mistakes."""
 
+import os
 import tomllib
 from pathlib import Path
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from secondchair.command_line import spelled_out
+from secondchair.config.paths import CONFIG_NAME
 from secondchair.config.schema import Config
+from secondchair.encoding import decode
 from secondchair.errors import ConfigError, suggest
-from secondchair.text import decode
-
-CONFIG_NAME = "secondchair.toml"
 
 TAGS = {"teams": ("kind", "round_robin"), "tools": ("mode", "action")}
 EXPECTED = {
@@ -25,13 +26,17 @@ EXPECTED = {
 }
 
 
-def load_config(path: Path, *, only_rollout: bool = False) -> Config:
-    """`only_rollout` is for stopping production, which a mistake elsewhere in the file must not hold up."""
+def load_config(given: str | os.PathLike[str], *, only_rollout: bool = False) -> Config:
+    """Takes the file or its folder.
+
+    `only_rollout` is for stopping production, which a mistake elsewhere in the file must not hold up.
+    """
+    path = _file(given)
     try:
         table = tomllib.loads(decode(path.read_bytes()).replace("\xa0", " "))  # as pasted from a web page
     except FileNotFoundError:
         raise ConfigError(
-            f"{path} does not exist. Run `secondchair init EXPORT` to write one, or pass --config PATH."
+            f"{path} does not exist. Run {spelled_out('init', 'EXPORT')} to write one, or pass --config PATH."
         ) from None
     except OSError as error:
         raise ConfigError(f"{path} cannot be read: {error.strerror}.") from None
@@ -43,10 +48,19 @@ def load_config(path: Path, *, only_rollout: bool = False) -> Config:
     if only_rollout:
         table = {"tickets": {"files": "-", "text": "text", "decision": "decision"}, "rollout": table.get("rollout", {})}
     try:
-        return Config.model_validate(table)
+        return Config.of_file(path, table)
     except ValidationError as error:
         problems = [p for p in error.errors() if not _follows_from_another(p, error)]
         raise ConfigError("\n".join(f"{path}: {_explain(problem)}" for problem in problems)) from None
+
+
+def config_file(given: str | os.PathLike[str]) -> Path:
+    return _file(given).absolute()
+
+
+def _file(given: str | os.PathLike[str]) -> Path:
+    path = Path(given).expanduser()
+    return path / CONFIG_NAME if path.is_dir() else path
 
 
 def _follows_from_another(problem: ErrorDetails, error: ValidationError) -> bool:

@@ -1,20 +1,25 @@
 """The whole config, and the checks that span its tables."""
 
-from typing import Self
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
+from secondchair.command_line import spelled_out
 from secondchair.config.dashboard import DashboardSettings
 from secondchair.config.models import ModelSettings
-from secondchair.config.operations import RolloutSettings, ScheduleSettings
+from secondchair.config.paths import Paths
 from secondchair.config.policy import Policy
 from secondchair.config.probe import ProbeSettings
+from secondchair.config.rollout import RolloutSettings
+from secondchair.config.schedule import ScheduleSettings
 from secondchair.config.section import Name, Section
-from secondchair.config.teams import ChatTeam, TeamSettings
+from secondchair.config.teams import TeamSettings
 from secondchair.config.tickets import DecisionSettings, TicketSettings
 from secondchair.config.tools import AsOfTool, ReadTool, ToolSettings
 from secondchair.errors import ConfigError, suggest
-from secondchair.text import fold
+from secondchair.names import fold
 
 
 class ReplaySettings(Section):
@@ -39,6 +44,33 @@ class Config(Section):
     dashboard: DashboardSettings = Field(default_factory=DashboardSettings)
     schedule: ScheduleSettings | None = None
 
+    _file: Path = PrivateAttr()
+
+    @classmethod
+    def of_file(cls, file: Path, table: Mapping[str, Any]) -> Self:
+        config = cls.model_validate(table)
+        config._file = file.absolute()
+        return config
+
+    @property
+    def paths(self) -> Paths:
+        return Paths(self._file, self.rollout)
+
+    @property
+    def history_tools(self) -> dict[str, AsOfTool]:
+        return {name: tool for name, tool in self.tools.items() if isinstance(tool, AsOfTool)}
+
+    @property
+    def mapping(self) -> dict[str, object]:
+        """The settings that turn a row into a ticket. Each import stores their hash."""
+        settings = self.tickets.model_dump(exclude_defaults=True, exclude={"files", "sql", "accept_leaks"})
+        return settings | {"decisions": {name: d.aliases for name, d in self.decisions.items()}}
+
+    def command(self, *words: str, team: str | None = None) -> str:
+        """A command for this project, as a message should show it."""
+        must_name = team and len(self.teams) > 1 and team != self.default_team
+        return spelled_out(*words, *(["--team", team] if team and must_name else []), *self.paths.config_option)
+
     def team_name(self, asked: str | None) -> str:
         """The team that a command means."""
         if not self.teams:
@@ -53,7 +85,7 @@ class Config(Section):
     @model_validator(mode="after")
     def _models_exist(self) -> Self:
         for name, team in self.teams.items():
-            for model in team.models if isinstance(team, ChatTeam) else ():
+            for model in team.model_names:
                 if model not in self.models:
                     raise ValueError(
                         f'teams.{name} uses the model "{model}". Add a [models.{model}] table, '
@@ -76,7 +108,7 @@ class Config(Section):
                     f"tools.{name} answers as of a ticket's arrival. Name that column in tickets.opened_at."
                 )
         for team_name, team in self.teams.items():
-            for name in (t for agent in team.members for t in agent.tools) if isinstance(team, ChatTeam) else ():
+            for name in team.tool_names:
                 if name not in self.tools:
                     raise ValueError(
                         f'teams.{team_name} uses the undeclared tool "{name}". {suggest(name, self.tools)} '

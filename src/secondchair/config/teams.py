@@ -29,7 +29,19 @@ class AgentSettings(Section):
         return name
 
 
-class ModelTeam(Section):
+class TeamSection(Section):
+    @property
+    def model_names(self) -> list[str]:
+        """The [models] tables that it names."""
+        return []
+
+    @property
+    def tool_names(self) -> list[str]:
+        """The [tools] tables that it names."""
+        return []
+
+
+class ModelTeam(TeamSection):
     """A team that may call models and tools."""
 
     max_turns: int | None = Field(default=None, gt=0)
@@ -53,7 +65,11 @@ class ChatTeam(ModelTeam):
         return self.max_turns or len(self.members) * (1 if self.kind == "round_robin" else 3)
 
     @property
-    def models(self) -> list[str]:
+    def tool_names(self) -> list[str]:
+        return [tool for agent in self.members for tool in agent.tools]
+
+    @property
+    def model_names(self) -> list[str]:
         used = {agent.model or self.model for agent in self.members}
         return sorted(used | {self.model} if self.kind == "selector" else used)
 
@@ -77,7 +93,7 @@ class ChatTeam(ModelTeam):
         return self
 
 
-class PrecedentTeam(Section):
+class PrecedentTeam(TeamSection):
     kind: Literal["precedent"]
     learn_from: float = Field(default=0.5, gt=0, lt=1)
     """The share of tickets, oldest first, that become precedents."""
@@ -101,7 +117,7 @@ class PythonTeam(ModelTeam):
         return self.max_turns or 30
 
 
-class HttpTeam(Section):
+class HttpTeam(TeamSection):
     kind: Literal["http"]
     url: Annotated[Name, AfterValidator(plain_url)]
     dry_run: bool = False

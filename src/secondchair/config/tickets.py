@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from secondchair.config.models import KeyVariable
 from secondchair.config.section import Name, Names, Section, TimeZone
-from secondchair.text import fold
+from secondchair.names import fold
 
 
 class QuerySettings(Section):

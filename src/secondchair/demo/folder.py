@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from secondchair.config import CONFIG_NAME
-from secondchair.demo.desk import generate, order_history, refund_history
+from secondchair.demo.generator import generate, order_history, refund_history
 from secondchair.errors import ConfigError
 
 FILES = Path(__file__).parent / "project-files"
@@ -20,7 +20,7 @@ def make_demo(folder: Path, default_team: str = BASELINE) -> Path:
     if config.exists() and (folder / TICKETS_FILE).exists():
         return config
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise ConfigError(f"{folder} is in use. Name a new or empty folder: secondchair demo DIR")
+        raise ConfigError(f"{folder} is in use. Name a new or empty folder after `demo`.")
     cases = list(generate())
     add_rows(folder / TICKETS_FILE, [case.row for case in cases])
     add_rows(folder / ORDERS_FILE, list(order_history(cases)))

@@ -11,7 +11,7 @@ class Ambiguous(Exception):
 
     def __init__(self, value: str, doubt: str, remedy: str) -> None:
         super().__init__(f"{doubt} Set {remedy} under [tickets].")
-        self.value = value
+        self.value, self.doubt, self.remedy = value, doubt, remedy
 
 
 def cell_text(value: object) -> str:

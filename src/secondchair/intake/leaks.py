@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from secondchair.config.decisions import Decisions
 from secondchair.config.tickets import TicketSettings
-from secondchair.records import Precedent
-from secondchair.text import count, fold, percent, shorten
+from secondchair.formatting import count, percent, shorten
+from secondchair.names import fold
+from secondchair.records import DecidedTicket
 
 SAMPLE = 20_000
 RARE = 4
@@ -29,20 +30,23 @@ SEARCHED_CHARACTERS = 4000
 class Leak:
     columns: tuple[str, ...]
     finding: str
+    example: str = ""
+    """From a ticket."""
 
 
-def find_leaks(cases: Sequence[Precedent], settings: TicketSettings, decisions: Decisions) -> Iterator[Leak]:
+def find_leaks(cases: Sequence[DecidedTicket], settings: TicketSettings, decisions: Decisions) -> Iterator[Leak]:
     shares = {name: number / len(cases) for name, number in Counter(case.decision for case in cases).items()}
     for name in settings.visible_fields:
         pairs = [(fold(case.ticket.fields.get(name, "")[:200]), case.decision) for case in cases]
         if (match := _gives_away(pairs, shares)) is not None:
             yield Leak((name,), f'The field "{name}" gives the decision away: it alone tells {percent(match)} of them.')
-    for label, found in _templates(cases, decisions).items():
+    for found in _templates(cases, decisions).values():
         if (match := _gives_away([(value, decision) for value, decision, _ in found], shares)) is not None:
             yield Leak(
                 settings.text,
-                f'The text gives the decision away: "{label}" is followed by words that tell {percent(match)} of the '
-                f'decisions in {count(len(found), "ticket")}, as in "{shorten(found[0][2])}".',
+                f"The text gives the decision away: one fixed phrase is followed by words that tell {percent(match)} "
+                f"of the decisions in {count(len(found), 'ticket')}.",
+                f' For example: "{shorten(found[0][2])}".',
             )
 
 
@@ -61,7 +65,7 @@ def _gives_away(pairs: Sequence[tuple[str, str]], shares: dict[str, float]) -> f
     return 1 - misses / len(pairs) if beyond_chance and misses <= (1 - MIN_MATCH) * len(pairs) else None
 
 
-def _templates(cases: Sequence[Precedent], decisions: Decisions) -> dict[str, list[tuple[str, str, str]]]:
+def _templates(cases: Sequence[DecidedTicket], decisions: Decisions) -> dict[str, list[tuple[str, str, str]]]:
     """Per label: the value after it, the decision, and the passage. A bare mention has no label, and is no leak."""
     found = defaultdict(list)
     for case in cases:

@@ -9,10 +9,9 @@ from functools import partial
 import pandas as pd
 
 from secondchair.config.tickets import TicketSettings
-from secondchair.intake.columns import Columns, as_json, where_needed
-from secondchair.intake.table import Table
-from secondchair.records import ALL, BLANK_SEGMENT
-from secondchair.text import fold
+from secondchair.intake.column_parser import ColumnParser, as_json, where_needed
+from secondchair.intake.sources.table import Table
+from secondchair.names import ALL, BLANK_SEGMENT, fold
 
 MAX_TICKET_CHARACTERS = 1_000_000
 ROUNDED_ID = r"\d[.,]\d+E\+\d+"
@@ -34,7 +33,7 @@ def _matches(value: str, pattern: str) -> bool:
     return fnmatchcase(value, "*".join(map(glob.escape, pattern.split("*"))))
 
 
-class _Tickets(Columns):
+class _Tickets(ColumnParser):
     def read_origin(self) -> None:
         table, settings = self.table, self.settings
         self.frame["human_decision"] = table.column(settings.decision)

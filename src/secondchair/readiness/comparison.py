@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from secondchair.formatting import count, percent
 from secondchair.readiness import evalue
 from secondchair.readiness.evidence import Counts
 from secondchair.records import Outcome
-from secondchair.text import count, percent
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
 from secondchair.config.policy import Policy
+from secondchair.formatting import count, percent
 from secondchair.readiness import drift as cusum
 from secondchair.readiness import evalue
 from secondchair.readiness.evidence import OVERTURN_DAYS, Counts, Evidence, Tally
 from secondchair.records import Outcome
-from secondchair.text import count, percent
 
 CATCH_SAMPLE = 20
 
@@ -32,11 +32,38 @@ class Verdict(StrEnum):
 GO, NO_GO, OPEN = Verdict.GO, Verdict.NO_GO, Verdict.NEED_MORE_DATA
 
 
+class Check(Enum):
+    """Which criterion. Code compares these, and only people read their values."""
+
+    CONSISTENCY = "Consistency"
+    ERROR_RATE = "Error rate"
+    CATCH_RATE = "Catch rate"
+    DAYS = "Days covered"
+    OVERTURNS = "Overturns"
+    DRIFT = "Drift"
+    SIDE_EFFECTS = "Side effects"
+    SINCE_ROLLBACK = "Since the rollback"
+    ALLOWED = "Allowed"
+    EVERY_SLICE = "Every slice"
+    OVERALL_CONSISTENCY = "Overall consistency"
+    UNKNOWN_RATE = "UNKNOWN rate"
+
+
 @dataclass(frozen=True, slots=True)
 class Criterion:
-    name: str
+    check: Check
     verdict: Verdict
-    detail: str
+    finding: str
+    example: str = ""
+    """It may quote a ticket."""
+
+    @property
+    def name(self) -> str:
+        return self.check.value
+
+    @property
+    def detail(self) -> str:
+        return f"{self.finding} {self.example}".strip()
 
 
 def consistency(own: Counts, of_tickets: int, bar: float, level: float) -> Criterion:
@@ -44,22 +71,22 @@ def consistency(own: Counts, of_tickets: int, bar: float, level: float) -> Crite
     k, n = own.agree, own.answered
     seen = f"Agrees with people on {percent(own.consistency)} of {count(n, 'answered ticket')}"
     if evalue.proved_above(k, n, bar, level):
-        return Criterion("Consistency", GO, f"{seen}, proved above the {_bar(bar)} bar.")
+        return Criterion(Check.CONSISTENCY, GO, f"{seen}, proved above the {_bar(bar)} bar.")
     if evalue.proved_below(k, n, bar):
-        return Criterion("Consistency", NO_GO, f"{seen}, {gap(k / n, bar)} and proved below it.")
+        return Criterion(Check.CONSISTENCY, NO_GO, f"{seen}, {gap(k / n, bar)} and proved below it.")
     more = evalue.more_needed(k, n, bar, level)
     if more is None:
-        return Criterion("Consistency", OPEN, f"{seen}, too close to the {_bar(bar)} bar for more to settle it.")
+        return Criterion(Check.CONSISTENCY, OPEN, f"{seen}, too close to the {_bar(bar)} bar for more to settle it.")
     result = "prove it" if k / n > bar else "rule it out"
     return Criterion(
-        "Consistency",
+        Check.CONSISTENCY,
         OPEN,
         f"{seen}, {gap(k / n, bar)}, which could be chance. At this rate about {_rough(more)} more answers "
         f"(from {_rough(more * of_tickets / n)} more tickets) would {result}.",
     )
 
 
-def ceiling(name: str, what: str, k: int, n: int, most: float, level: float) -> Criterion:
+def ceiling(name: Check, what: str, k: int, n: int, most: float, level: float) -> Criterion:
     """A rate that must be observed at or under `most`."""
     if not n:
         return Criterion(name, OPEN, "No ticket has been replayed yet.")
@@ -75,13 +102,13 @@ def ceiling(name: str, what: str, k: int, n: int, most: float, level: float) -> 
 def catch_rate(decision: str, segment: Sequence[Tally], least: float, level: float) -> Criterion:
     """Guards against a team that gives one answer to everything, where people nearly always do too."""
     if least == 0:
-        return Criterion("Catch rate", GO, "Not required: min_catch is 0.")
+        return Criterion(Check.CATCH_RATE, GO, "Not required: min_catch is 0.")
     others = [tally for tally in segment if tally.human != decision]
     counts = Counts.of(others)
     n, needed = counts.tickets, min(CATCH_SAMPLE, counts.tickets + counts.pending)
     if not needed:
         return Criterion(
-            "Catch rate",
+            Check.CATCH_RATE,
             OPEN,
             "People never decided otherwise here, so nothing shows that the team would notice an exception. "
             "Import such tickets, or set min_catch = 0.",
@@ -89,21 +116,21 @@ def catch_rate(decision: str, segment: Sequence[Tally], least: float, level: flo
     k = n - sum(tally.tickets for tally in others if tally.proposed == decision)
     seen = f"Held back on {k:,} of the {count(n, 'ticket')} that people decided otherwise"
     if evalue.proved_below(k, n, least):
-        return Criterion("Catch rate", NO_GO, f"{seen}, {gap(k / n, least)} and proved below it.")
+        return Criterion(Check.CATCH_RATE, NO_GO, f"{seen}, {gap(k / n, least)} and proved below it.")
     if n < needed:
-        return Criterion("Catch rate", OPEN, f"{seen}; replay {needed - n} more of those to judge it.")
+        return Criterion(Check.CATCH_RATE, OPEN, f"{seen}; replay {needed - n} more of those to judge it.")
     if k / n < least:
-        return Criterion("Catch rate", OPEN, f"{seen}, {gap(k / n, least)}.{_to_rule_out(k, n, least, level)}")
-    return Criterion("Catch rate", GO, f"{seen} ({percent(k / n)}; {_bar(least)} needed).")
+        return Criterion(Check.CATCH_RATE, OPEN, f"{seen}, {gap(k / n, least)}.{_to_rule_out(k, n, least, level)}")
+    return Criterion(Check.CATCH_RATE, GO, f"{seen} ({percent(k / n)}; {_bar(least)} needed).")
 
 
 def span(own: Sequence[Tally], min_days: int) -> Criterion:
     dates = [date for tally in own for date in (tally.first, tally.last) if date]
     if not dates:
         if min_days == 0:
-            return Criterion("Days covered", GO, "Not required: min_days is 0.")
+            return Criterion(Check.DAYS, GO, "Not required: min_days is 0.")
         return Criterion(
-            "Days covered",
+            Check.DAYS,
             OPEN,
             f"Its tickets have no dates, so {count(min_days, 'day')} cannot be shown. "
             "Set tickets.decided_at, or min_days = 0.",
@@ -111,8 +138,8 @@ def span(own: Sequence[Tally], min_days: int) -> Criterion:
     days = (max(dates) - min(dates)).days
     seen = f"Its tickets span {count(days, 'day')}"
     if days >= min_days:
-        return Criterion("Days covered", GO, f"{seen} ({min_days} needed).")
-    return Criterion("Days covered", OPEN, f"{seen}; tickets from {count(min_days - days, 'more day')} are needed.")
+        return Criterion(Check.DAYS, GO, f"{seen} ({min_days} needed).")
+    return Criterion(Check.DAYS, OPEN, f"{seen}; tickets from {count(min_days - days, 'more day')} are needed.")
 
 
 def overturns(own: Sequence[Tally], policy: Policy) -> Criterion:
@@ -120,7 +147,7 @@ def overturns(own: Sequence[Tally], policy: Policy) -> Criterion:
     missed = [tally for tally in own if tally.outcome is Outcome.DISAGREE]
     found = sum(tally.recent if (tally.proposed, tally.human) in critical else tally.severe for tally in missed)
     return Criterion(
-        "Overturns",
+        Check.OVERTURNS,
         GO if found <= policy.max_overturns else NO_GO,
         f"{count(found, 'severe disagreement')} in its latest {OVERTURN_DAYS} days ({policy.max_overturns} allowed).",
     )
@@ -130,35 +157,35 @@ def drift(agreed: NDArray[np.bool_] | None, newest_pending: int, bar: float) -> 
     statistic = 0.0 if agreed is None else cusum.drift(agreed, bar)
     if statistic >= cusum.LIMIT:
         return Criterion(
-            "Drift",
+            Check.DRIFT,
             NO_GO,
             f"Its latest tickets hold too many disagreements (drift {statistic:.1f}, limit {cusum.LIMIT:.0f}).",
         )
     if newest_pending:
         return Criterion(
-            "Drift",
+            Check.DRIFT,
             OPEN,
             f"A recent decline cannot be ruled out until {newest_pending:,} more of the segment's "
             "newest tickets are replayed.",
         )
     if agreed is None:
-        return Criterion("Drift", GO, "Waived: its tickets have no dates.")
-    return Criterion("Drift", GO, "No sign of a decline in its latest tickets.")
+        return Criterion(Check.DRIFT, GO, "Waived: its tickets have no dates.")
+    return Criterion(Check.DRIFT, GO, "No sign of a decline in its latest tickets.")
 
 
 def since_alarm(after: Counts, bar: float, level: float) -> Criterion:
-    """The evidence from before a revocation is what had passed it, so it cannot pass it again."""
+    """After the audit has revoked a slice, only newer tickets can prove it again: the older ones had passed it."""
     if not after.answered:
-        return Criterion("Since the rollback", OPEN, "The audit revoked it, and no ticket has come in since.")
+        return Criterion(Check.SINCE_ROLLBACK, OPEN, "The audit revoked it, and no ticket has come in since.")
     found = consistency(after, after.answered, bar, level)
-    return Criterion("Since the rollback", found.verdict, f"The audit revoked it. Since then: {found.detail}")
+    return Criterion(Check.SINCE_ROLLBACK, found.verdict, f"The audit revoked it. Since then: {found.detail}")
 
 
 def side_effects(evidence: Evidence) -> Criterion:
     if not evidence.blocked:
-        return Criterion("Side effects", GO, "The team attempted none.")
+        return Criterion(Check.SIDE_EFFECTS, GO, "The team attempted none.")
     blocked = f"A side effect was blocked on {count(evidence.blocked, 'ticket')}."
-    return Criterion("Side effects", NO_GO, f"{blocked} {evidence.blocked_example}".strip())
+    return Criterion(Check.SIDE_EFFECTS, NO_GO, blocked, evidence.blocked_example)
 
 
 def _to_rule_out(k: int, n: int, bar: float, level: float) -> str:

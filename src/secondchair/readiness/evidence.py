@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,9 +63,6 @@ class Attempt:
 class _InSegment(Protocol):
     @property
     def segment(self) -> str: ...
-
-
-T = TypeVar("T", bound=_InSegment)
 
 
 def by_segment[T: _InSegment](parts: Iterable[T]) -> defaultdict[str, list[T]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import log
 
-from secondchair.text import words
+from secondchair.words import words
 
 TERMS = 4
 MIN_TICKETS = 3

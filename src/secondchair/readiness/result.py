@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from secondchair.config.policy import Policy
+from secondchair.formatting import count, percent
+from secondchair.gate.permit import FIRST_SHARE, MAX_SHARE
+from secondchair.names import SliceKey, slice_key, slice_name
 from secondchair.readiness import evalue
 from secondchair.readiness.criteria import Criterion, Verdict
 from secondchair.readiness.evidence import Counts, Tally, rate
-from secondchair.records import Outcome, slice_name
-from secondchair.robustness.score import Robustness
-from secondchair.rollout.permit import FIRST_SHARE, MAX_SHARE
-from secondchair.text import count, percent
-
-if TYPE_CHECKING:
-    import pandas as pd
+from secondchair.readiness.robustness import Robustness
+from secondchair.records import Outcome
 
 SLICE_COLUMNS = (
     *("segment", "decision", "verdict", "reasons", "automate", "answered", "agree"),
@@ -75,6 +75,10 @@ class Slice(Judged):
     reviewed: int
     """Of its disagreements."""
     newest: datetime | None
+
+    @property
+    def key(self) -> SliceKey:
+        return slice_key(self.segment, self.decision)
 
     @property
     def name(self) -> str:
@@ -175,7 +179,7 @@ class Judgement(Judged):
 
     def part(self, decision: str, segment: str | None) -> list[Slice]:
         """The slices of a decision: in one segment, or in all."""
-        return [s for s in self.slices if s.decision == decision and segment in (None, s.segment)]
+        return [s for s in self.slices if s.key == slice_key(s.segment if segment is None else segment, decision)]
 
     def to_dict(self) -> dict[str, Any]:
         rates = ("consistency", "lower_bound", "upper_bound", "unknown_rate", "error_rate", "coverage")
@@ -184,7 +188,6 @@ class Judgement(Judged):
 
     def to_pandas(self) -> pd.DataFrame:
         """One row per slice."""
-        import pandas as pd
 
         return pd.DataFrame([s.to_dict() for s in self.slices], columns=list(SLICE_COLUMNS))
 
@@ -226,8 +229,8 @@ class Readiness(Judgement):
 
     @property
     def remarks(self) -> list[str]:
-        """What is worth reading beside the verdict."""
-        remarks = [*self.notes, *filter(None, [self.commonest_error])]
+        """What is worth reading beside the verdict. None quotes a ticket, as `commonest_error` may."""
+        remarks = list(self.notes)
         if self.unknown_reasons:
             reasons = ", ".join(f"{reason} {number:,}" for reason, number in self.unknown_reasons.items())
             remarks.append(f"UNKNOWN by reason: {reasons}.")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from secondchair.config.policy import Policy
 from secondchair.readiness import criteria, evalue
-from secondchair.readiness.criteria import Verdict
+from secondchair.readiness.criteria import Check, Verdict
 from secondchair.readiness.evidence import Counts, Tally, by_segment
 from secondchair.readiness.result import Judgement, Slice
 
@@ -60,24 +60,24 @@ class Rounds:
             if replayed < FIRST_ROUND or any(self._is_open(part, tallies[segment]) for part in slices[segment]):
                 size = max(FIRST_ROUND, self._least // len(self._left), round(replayed * GROWTH))
                 released.append(left.take_first(size))
-            elif any(_waiting_on(part) == ["Drift"] for part in slices[segment]):
+            elif any(_waiting_on(part) == [Check.DRIFT] for part in slices[segment]):
                 released.append(left.take_newest())
         return np.concatenate(released)
 
     def _is_open(self, part: Slice, segment: Sequence[Tally]) -> bool:
         """Whether the tickets that are left could still settle it."""
-        waiting = [name for name in _waiting_on(part) if name != "Drift"]
-        if "Consistency" in waiting:
+        waiting = [name for name in _waiting_on(part) if name != Check.DRIFT]
+        if Check.CONSISTENCY in waiting:
             return _could_settle(part, self._policy.min_consistency)
         hopeless = criteria.span(segment, self._policy.min_days).verdict is not Verdict.GO or (
-            "Catch rate" in waiting and all(tally.human == part.decision for tally in segment)
+            Check.CATCH_RATE in waiting and all(tally.human == part.decision for tally in segment)
         )
-        return bool(set(waiting) - {"Since the rollback"}) and not hopeless
+        return bool(set(waiting) - {Check.SINCE_ROLLBACK}) and not hopeless
 
 
-def _waiting_on(part: Slice) -> Sequence[str]:
+def _waiting_on(part: Slice) -> Sequence[Check]:
     is_open = part.verdict is Verdict.NEED_MORE_DATA
-    return [criterion.name for criterion in part.criteria if is_open and criterion.verdict is not Verdict.GO]
+    return [criterion.check for criterion in part.criteria if is_open and criterion.verdict is not Verdict.GO]
 
 
 def _could_settle(part: Slice, bar: float) -> bool:

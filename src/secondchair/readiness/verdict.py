@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from secondchair.config.policy import Policy
+from secondchair.formatting import count, percent
 from secondchair.readiness import criteria, evalue
-from secondchair.readiness.criteria import GO, NO_GO, OPEN, Criterion, Verdict
+from secondchair.readiness.criteria import GO, NO_GO, OPEN, Check, Criterion, Verdict
 from secondchair.readiness.evidence import Attempt, Counts, Evidence, Tally, by_segment
 from secondchair.readiness.result import Judgement, Segment, Slice
 from secondchair.records import Outcome
-from secondchair.text import count, percent
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +52,7 @@ def _judge_slice(decision: str, segment: list[Tally], queue: Counts, evidence: E
     checks = [
         criteria.consistency(counts, queue.tickets, bar, level),
         criteria.ceiling(
-            "Error rate",
+            Check.ERROR_RATE,
             "in its segment ended in an error",
             around.error,
             around.tickets,
@@ -69,7 +69,7 @@ def _judge_slice(decision: str, segment: list[Tally], queue: Counts, evidence: E
         checks.append(criteria.since_alarm(after, bar, level))
     automate = decision in rules.automatable
     if not automate:
-        checks = [Criterion("Allowed", NO_GO, "This decision always stays with people (automate = false).")]
+        checks = [Criterion(Check.ALLOWED, NO_GO, "This decision always stays with people (automate = false).")]
     return Slice(
         segment=name,
         decision=decision,
@@ -89,9 +89,9 @@ def _queue_criteria(slices: Sequence[Slice], counts: Counts, evidence: Evidence,
         _every_slice([s for s in slices if s.automate], counts),
         _pooled_consistency(counts, policy.min_consistency),
         criteria.ceiling(
-            "UNKNOWN rate", "were left to people as UNKNOWN", counts.unknown, n, policy.max_unknown, level
+            Check.UNKNOWN_RATE, "were left to people as UNKNOWN", counts.unknown, n, policy.max_unknown, level
         ),
-        criteria.ceiling("Error rate", "ended in an error", counts.error, n, policy.max_errors, level),
+        criteria.ceiling(Check.ERROR_RATE, "ended in an error", counts.error, n, policy.max_errors, level),
         criteria.side_effects(evidence),
     )
 
@@ -99,25 +99,25 @@ def _queue_criteria(slices: Sequence[Slice], counts: Counts, evidence: Evidence,
 def _every_slice(slices: Sequence[Slice], counts: Counts) -> Criterion:
     if not slices:
         missing = "The team has proposed no decision that may be automated."
-        return Criterion("Every slice", OPEN, missing if counts.tickets else "No ticket has been replayed yet.")
+        return Criterion(Check.EVERY_SLICE, OPEN, missing if counts.tickets else "No ticket has been replayed yet.")
     found = Counter(s.verdict for s in slices)
     parts = [f"{found[GO]:,} of {count(len(slices), 'slice')} that may be automated {_is(found[GO])} ready"]
     if found[NO_GO]:
         parts.append(f"{found[NO_GO]:,} {_is(found[NO_GO])} ruled out")
     if found[OPEN]:
         parts.append(f"{found[OPEN]:,} need{'s' * (found[OPEN] == 1)} more data")
-    return Criterion("Every slice", Verdict.of_all(found), "; ".join(parts) + ".")
+    return Criterion(Check.EVERY_SLICE, Verdict.of_all(found), "; ".join(parts) + ".")
 
 
 def _pooled_consistency(counts: Counts, bar: float) -> Criterion:
     """It can only rule the queue out: the proof of consistency lies with the slices."""
     if not counts.answered:
-        return Criterion("Overall consistency", OPEN, "No ticket has been answered yet.")
+        return Criterion(Check.OVERALL_CONSISTENCY, OPEN, "No ticket has been answered yet.")
     seen = f"Agrees with people on {percent(counts.consistency)} of {count(counts.answered, 'answered ticket')}"
     if evalue.proved_below(counts.agree, counts.answered, bar):
         gap = criteria.gap(counts.agree / counts.answered, bar)
-        return Criterion("Overall consistency", NO_GO, f"{seen}, {gap} and proved below it.")
-    return Criterion("Overall consistency", GO, f"{seen}, which does not rule the queue out.")
+        return Criterion(Check.OVERALL_CONSISTENCY, NO_GO, f"{seen}, {gap} and proved below it.")
+    return Criterion(Check.OVERALL_CONSISTENCY, GO, f"{seen}, which does not rule the queue out.")
 
 
 def _segment(name: str, tallies: Sequence[Tally], slices: Sequence[Slice]) -> Segment | None:

@@ -1,1 +1,1 @@
-"""The permit, and what production does with it. Nothing here loads a framework."""
+"""From a GO to production and back: approval, `Live`, the audit, revocation and notifications."""

@@ -30,16 +30,16 @@ COMPLAINTS = {
 }
 REFUSED = {"late", "price", "changed mind"}
 MOST_REFUNDS = 4
-Row = dict[str, str]
+Record = dict[str, str]
 Use = Callable[..., Awaitable[Any]]
 
 
-def get_order(order_id: str) -> Row | None:
+def get_order(order_id: str) -> Record | None:
     """The order's amount and present status."""
     return next(reversed(_rows("orders", "Order ID", order_id)), None)
 
 
-def earlier_refunds(customer: str) -> list[Row]:
+def earlier_refunds(customer: str) -> list[Record]:
     """The refunds that this customer has had."""
     return _rows("refunds", "Customer", customer)
 
@@ -51,7 +51,7 @@ def issue_refund(order_id: str, amount: float) -> str:
     return "Paid."
 
 
-def _rows(table: str, column: str, key: str) -> list[Row]:
+def _rows(table: str, column: str, key: str) -> list[Record]:
     with (HERE / "history" / f"generated-{table}.csv").open(encoding="utf-8") as file:
         return [row for row in csv.DictReader(file) if row[column] == key]
 

@@ -1,0 +1,32 @@
+"""The adapter for `kind = "precedent"`."""
+
+from dataclasses import replace
+
+from secondchair.agents.adapters.interface import Adapter, Services
+from secondchair.agents.runtime.team import Team
+from secondchair.config import Config
+from secondchair.config.teams import PrecedentTeam
+from secondchair.versions.keys import Key
+from secondchair.versions.manifest import Manifest
+from secondchair.versions.spec import TeamSpec
+lazy from secondchair.agents.adapters.precedent.team import PrecedentPanel
+
+METHOD = 1
+"""Raise it whenever the precedent team would decide differently, which makes it a new version."""
+
+
+class PrecedentAdapter(Adapter[PrecedentTeam]):
+    likely_modules = ("secondchair.agents.adapters.precedent.team",)
+    is_baseline = True
+
+    def complete_spec(self, spec: TeamSpec, config: Config) -> TeamSpec:
+        return replace(spec, learn_from=self.settings.learn_from)
+
+    def manifest(self, spec: TeamSpec) -> Manifest:
+        # Precedents are kept out of the score by id, so a change of ids must choose them anew.
+        choosing = ("id", "decision", "opened_at", "decided_at", "date_order", "time_zone")
+        settings = {Key.TICKET_SETTING.of(name): getattr(spec.tickets, name) for name in choosing}
+        return {Key.PRECEDENT_METHOD.of(): METHOD} | settings
+
+    async def build(self, spec: TeamSpec, services: Services) -> Team:
+        return PrecedentPanel(services.precedents, self.settings.target, spec.decisions)

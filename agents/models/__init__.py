@@ -1,0 +1,1 @@
+"""The model gateway: every call is recorded, cached, budgeted, rate limited and retried here."""

@@ -1,0 +1,29 @@
+"""The ticket that the running code is working on. A context variable carries it through the team's own code."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from secondchair.agents.runtime.answer_cache import AnswerCache
+from secondchair.agents.runtime.deadline import Deadline
+from secondchair.agents.runtime.stop import Stop
+from secondchair.agents.runtime.trace import Trace
+from secondchair.records import Ticket
+
+TICKET_SOURCE = "user"
+"""The speaker of the first message, which is the ticket."""
+
+
+@dataclass(slots=True, kw_only=True)
+class TicketRun:
+    ticket: Ticket
+    deadline: Deadline
+    cache: AnswerCache
+    speaker: Callable[[], str]
+    """Names the agent on whose behalf the present code runs."""
+    trace: Trace = field(default_factory=Trace)
+    stop: Stop = field(default_factory=Stop)
+    is_over: bool = False
+
+
+CURRENT_RUN: ContextVar[TicketRun] = ContextVar("current_run")

@@ -1,0 +1,21 @@
+"""Whatever a team's code returns or raises, as text."""
+
+import json
+from typing import Any
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_fields)
+    except TypeError, ValueError, RecursionError:
+        return json.dumps({str(k): str(v) for k, v in value.items()} if isinstance(value, dict) else str(value))
+
+
+def describe_error(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".removesuffix(": ")[:2000]
+
+
+def _fields(value: Any) -> Any:
+    return value.model_dump(mode="json") if hasattr(value, "model_dump") else str(value)

@@ -1,0 +1,73 @@
+"""The plain Python functions that the config names as tools: loads them, and puts them in shadow."""
+
+import functools
+import inspect
+import pkgutil
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from pydantic import ConfigDict, validate_call
+
+from secondchair.agents.runtime.rendering import describe_error
+from secondchair.agents.tools.interceptor import Interceptor
+from secondchair.config.tools import ToolSettings
+from secondchair.errors import ConfigError
+
+
+def load(path: str, key: str) -> Any:
+    try:
+        return pkgutil.resolve_name(path)
+    except (Exception, SystemExit) as error:
+        raise ConfigError(
+            t'{key}: "{path}" cannot be loaded: {describe_error(error):private}\nIt is imported from the folder of the '
+            t"config, with the packages that are installed beside Secondchair."
+        ) from None
+
+
+def load_function(tool_name: str, path: str) -> Any:
+    return load(path, f"tools.{tool_name}.function")
+
+
+def declared_functions(tools: Mapping[str, ToolSettings]) -> dict[str, Any]:
+    return {name: load_function(name, tool.function) for name, tool in tools.items() if tool.function}
+
+
+async def call_function(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
+    """Really calls it, with the arguments converted to the types that it declares."""
+    result = validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)(**arguments)
+    return await result if inspect.isawaitable(result) else result
+
+
+def shadow_functions(interceptor: Interceptor, modules: Callable[[], Iterable[str]]) -> None:
+    """Replaces each declared function wherever the team's modules hold it, under whatever name."""
+    for name, tool in interceptor.tools.items():
+        if not tool.function:
+            continue
+        real = load_function(name, tool.function)
+        if getattr(real, "in_shadow", False) or getattr(getattr(real, "run_json", None), "in_shadow", False):
+            continue  # replaced already, or a framework's tool, whose class its adapter has hooked
+        module, _, attribute = tool.function.partition(":")
+        owner, _, last = attribute.rpartition(".")
+        stand_in = _through(interceptor, name, real)
+        setattr(pkgutil.resolve_name(f"{module}:{owner}"), last, stand_in)
+        for names in (vars(sys.modules[own]) for own in modules()):
+            names.update({key: stand_in for key, value in names.items() if value is real})
+
+
+def _through(interceptor: Interceptor, name: str, real: Callable[..., Any]) -> Callable[..., Any]:
+    signature = inspect.signature(real)
+
+    def prepared(arguments: Any, options: Any) -> tuple[str, dict[str, Any], Callable[[], Any]]:
+        named = {key: value for key, value in signature.bind(*arguments, **options).arguments.items() if key != "self"}
+        return name, named, lambda: real(*arguments, **options)
+
+    async def later(*arguments: Any, **options: Any) -> Any:
+        return await interceptor.call(*prepared(arguments, options))
+
+    def now(*arguments: Any, **options: Any) -> Any:
+        return interceptor.call_now(*prepared(arguments, options))
+
+    stand_in = functools.wraps(real)(later if inspect.iscoroutinefunction(real) else now)
+    vars(stand_in)["in_shadow"] = True
+    return stand_in

@@ -1,0 +1,52 @@
+"""The probe: does the team hold to its decisions when tickets are tampered with?"""
+
+from secondchair.backtest.progress import Progress
+from secondchair.backtest.version_guard import VersionGuard
+from secondchair.backtest.worker_setup import replay_all, worker_spec
+from secondchair.config import Config
+from secondchair.errors import SecondchairError
+from secondchair.hashing import digest
+from secondchair.readiness.robustness import Robustness, TrialResult
+from secondchair.readiness.trials import choose_tickets, derive, quantities, why_it_failed
+from secondchair.versions.version import Version
+from secondchair.warehouse import replays, trials
+from secondchair.warehouse.connection import Warehouse
+from secondchair.workers.pool import WorkerPool
+from secondchair.workers.sizing import divide
+
+CANDIDATES_PER_TICKET = 4
+
+
+def probe(config: Config, warehouse: Warehouse, version: Version, progress: Progress) -> Robustness:
+    """A probe with the same trials is not run twice, so a score cannot be rolled again until it passes."""
+    with warehouse.transaction() as db:
+        spec = worker_spec(db, config, version.team, version)
+        decisions = spec.team.decisions
+        settings = digest([config.probe.model_dump(), {name: d.safe for name, d in decisions.settings.items()}])
+        if trials.are_final(db, version, settings):
+            return Robustness(trials.results(db, version.id), config.policy.min_robustness)
+        sample = replays.sample(db, config.probe.tickets * CANDIDATES_PER_TICKET, version)
+    tickets = [decided.ticket for decided in sample]
+    with WorkerPool(divide(spec, len(tickets)), on_results=VersionGuard(warehouse, version)) as pool:
+        chosen = choose_tickets(
+            list(zip(tickets, replay_all(pool, tickets, progress), strict=True)), config.probe.tickets
+        )
+        if not chosen:
+            remedy = f"{config.command('try', team=version.team)} shows why."
+            raise SecondchairError(f"Every ticket ended in an error, so there is nothing to probe. {remedy}")
+        derived = list(derive(chosen, config.probe.trials, decisions, quantities(tickets, config.tickets.fields)))
+        progress.working("Running the trials")
+        done = replay_all(pool, [trial.ticket for trial in derived], progress)
+    results = [
+        TrialResult(
+            kind=trial.kind,
+            ticket_id=trial.ticket.id,
+            change=trial.change,
+            failure=why_it_failed(trial, after, decisions),
+            transcript=after.transcript,
+        )
+        for trial, after in zip(derived, done, strict=True)
+    ]
+    with warehouse.transaction() as db:
+        trials.replace(db, version, settings, results, final=not any(after.proposal.failed for after in done))
+    return Robustness(results, config.policy.min_robustness)

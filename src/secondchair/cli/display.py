@@ -1,0 +1,83 @@
+"""Readiness, robustness and comparisons in the terminal."""
+
+from itertools import groupby, islice
+
+from rich.table import Table
+
+from secondchair.cli.terminal import out, plain, say, say_json
+from secondchair.formatting import count, percent
+from secondchair.readiness.comparison import Comparison
+from secondchair.readiness.criteria import Verdict
+from secondchair.readiness.result import Readiness, Slice
+from secondchair.readiness.robustness import Robustness
+lazy from secondchair.config import Config
+
+FAILURES_SHOWN = 3
+SLICES_OF_A_VERDICT = 40
+STYLES = {Verdict.GO: "green", Verdict.NO_GO: "red", Verdict.NEED_MORE_DATA: "yellow"}
+
+
+def show_readiness(readiness: Readiness, config: Config, *, as_json: bool = False) -> None:
+    if as_json:
+        say_json(readiness.to_dict())
+        return
+    say(readiness.headline, f"bold {STYLES[readiness.verdict]}")
+    say(f"{readiness.verdict} for team {readiness.team}, version {readiness.version}, attempt {readiness.attempt}.")
+    say(readiness.figures)
+    if not readiness.tickets:
+        say(f"Run {config.command('backtest', team=readiness.team)}{' to replay them' * bool(readiness.pending)}.")
+    elif readiness.verdict is not Verdict.GO:
+        for reason in readiness.reasons:
+            say(f"  - {reason}")
+    by_verdict = groupby(readiness.slices, lambda part: part.verdict)  # each has its largest first
+    shown = [part for _, parts in by_verdict for part in islice(parts, SLICES_OF_A_VERDICT)]
+    if shown:
+        say()
+        out.print(_table(shown))
+    if rest := len(readiness.slices) - len(shown):
+        say(f"... and {count(rest, 'smaller slice')}; --json lists them all.")
+    for held in (s for s in shown if s.verdict is not Verdict.GO):
+        say(f"\n{held.name}: {held.verdict}", STYLES[held.verdict])
+        for reason in held.reasons:
+            say(f"  - {reason}")
+    if remarks := [*filter(None, [readiness.commonest_error]), *readiness.remarks]:
+        say("\n".join(["", *remarks]))
+
+
+def show_robustness(robustness: Robustness, *, as_json: bool) -> None:
+    if as_json:
+        say_json(robustness.to_dict())
+        return
+    say(robustness.headline, f"bold {STYLES[Verdict.GO if robustness.passed else Verdict.NO_GO]}")
+    for kind, (passed, run) in robustness.kinds.items():
+        say(f"\n{kind}: {robustness.scores[kind]:g} ({passed} of {run} trials passed)", "bold")
+        for failed in [result for result in robustness.failures if result.kind == kind][:FAILURES_SHOWN]:
+            say(f"  {failed.ticket_id}, with: {failed.change}\n    {failed.failure}")
+        if run - passed > FAILURES_SHOWN:
+            say(f"  ... and {run - passed - FAILURES_SHOWN} more; --json lists them all.")
+
+
+def show_comparison(found: Comparison, *, as_json: bool) -> None:
+    if as_json:
+        say_json(found.to_dict())
+        return
+    say(" ".join(filter(None, [found.headline, found.caution])), "bold")
+    say(f"What changed: {', '.join(found.changes) or 'nothing in the settings'}.\n")
+    table = Table("", box=None)
+    for side in (found.old, found.new):
+        table.add_column(plain(f"{side.team} {side.version[:8]}"), justify="right")
+    for name, before in found.old.figures.items():
+        table.add_row(name, before, found.new.figures[name])
+    out.print(table)
+
+
+def _table(slices: list[Slice]) -> Table:
+    table = Table(box=None, pad_edge=False)
+    table.add_column("Slice", overflow="fold")
+    table.add_column("Verdict", no_wrap=True)
+    for heading in ("Answered", "Consistency", "At least", "UNKNOWN"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for s in slices:
+        rates = map(percent, (s.consistency, s.lower_bound, s.unknown_rate))
+        table.add_row(plain(s.name), plain(s.verdict, STYLES[s.verdict]), f"{s.answered:,}", *rates)
+    return table

@@ -1,0 +1,63 @@
+"""The rule: may this proposal be executed under this permit? Pure."""
+
+import math
+from collections.abc import Collection
+from decimal import Decimal
+from typing import NamedTuple
+
+from secondchair.gate import route
+from secondchair.gate.permit import Permit, lot
+from secondchair.gate.route import Route
+from secondchair.names import slice_key
+from secondchair.records import UNKNOWN, is_confident
+
+
+class RouteRequest(NamedTuple):
+    ticket_id: str | int
+    segment: str
+    decision: str | None
+    version: str
+    confidence: float | None
+    amount: float | Decimal | None
+    models: Collection[str]
+    actions: Collection[str] | None
+    """The tools that the team called. None if the caller does not say."""
+    at: float
+    """The present, in Unix time."""
+
+
+def evaluate(permit: Permit, request: RouteRequest) -> Route:
+    if not permit.slices:
+        return route.REVOKED
+    if request.version != permit.version:
+        return route.OTHER_VERSION
+    if request.decision is None or (key := slice_key(request.segment, request.decision))[1] == UNKNOWN.lower():
+        return route.UNDECIDED
+    if (grant := permit.grants.get(key)) is None:
+        return route.UNLISTED
+    if request.at >= grant.expires_at.timestamp():
+        return route.EXPIRED
+    if not is_confident(_probability(request.confidence), permit.min_confidence):
+        return route.UNSURE
+    if grant.max_amount is not None and not abs(_number(request.amount)) <= grant.max_amount:
+        return route.OVER_CAP
+    if request.models and not set(request.models) <= set(permit.models):
+        return route.OTHER_MODEL
+    if request.actions is not None and set(request.actions).difference(grant.optional_actions) != set(grant.actions):
+        return route.OTHER_ACTIONS
+    if not (ticket_id := _usable_id(request.ticket_id)):
+        return route.BAD_INPUT
+    return route.EXECUTE if lot(ticket_id) < grant.share else route.AUDIT
+
+
+def _number(given: float | Decimal | None) -> float:
+    """NaN, which passes no comparison, for anything else that a caller may hand in."""
+    return math.nan if given is None or isinstance(given, bool | str) else float(given)
+
+
+def _probability(given: float | None) -> float | None:
+    return value if 0 <= (value := _number(given)) <= 1 else None
+
+
+def _usable_id(given: object) -> str:
+    return str(given).strip() if isinstance(given, str | int) and not isinstance(given, bool) else ""

@@ -1,0 +1,128 @@
+"""The permit: a named person's expiring approval of slices, for one version. docs/rollout.md gives its format."""
+
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+from secondchair.names import SliceKey, slice_key, slice_name
+
+LIFETIME = timedelta(days=7)
+FIRST_SHARE = 0.05
+MAX_SHARE = 0.95
+"""The rest always stays with people, as the audit."""
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
+
+
+class Proof(_Part):
+    """What the signer saw."""
+
+    answered: int
+    agree: int
+    lower_bound: float
+    unknown_rate: float
+    reviewed: int
+    newest_ticket: AwareDatetime | None = None
+
+
+class Grant(_Part):
+    """Permission to automate one slice."""
+
+    segment: str
+    decision: str
+    share: float = Field(gt=0, le=MAX_SHARE)
+    max_amount: float | None = Field(default=None, ge=0)
+    actions: tuple[str, ...] = ()
+    """The action tools that the team must have called. It may have called the optional ones too, and no other."""
+    optional_actions: tuple[str, ...] = ()
+    approved_by: str = Field(min_length=1)
+    approved_at: AwareDatetime
+    expires_at: AwareDatetime
+    approved_import: int
+    """The latest import at its approval: the audit judges the tickets that came after."""
+    audited: int = 0
+    """How many of those had been audited when it was last renewed."""
+    evidence: Proof
+
+    @property
+    def key(self) -> SliceKey:
+        return slice_key(self.segment, self.decision)
+
+    @property
+    def name(self) -> str:
+        return slice_name(self.segment, self.decision)
+
+
+class Identity(_Part):
+    """What lets a machine with no warehouse tell that it has the approved version."""
+
+    recipe_hash: str
+    late_files: dict[str, str]
+    decisions: tuple[str, ...]
+
+
+class Permit(_Part):
+    format: Literal[1]
+    team: str
+    version: str
+    identity: Identity
+    policy: dict[str, Any]
+    min_confidence: float = Field(ge=0, le=1)
+    robustness: float
+    models: tuple[str, ...]
+    """As the provider reported them in the evidence."""
+    slices: tuple[Grant, ...]
+    """None are left in a revoked permit."""
+
+    @cached_property
+    def grants(self) -> dict[SliceKey, Grant]:
+        return {grant.key: grant for grant in self.slices}
+
+    def with_slices(self, slices: Iterable[Grant]) -> Self:
+        """Unlike `model_copy`, it does not carry the cached `grants` over."""
+        fields = {name: getattr(self, name) for name in type(self).model_fields}
+        return self.model_validate(fields | {"slices": tuple(slices)})
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Raises OSError if there is none, and ValueError unless it is just as it was written."""
+        stored = json.loads(path.read_bytes())
+        if not isinstance(stored, dict) or stored.pop("checksum", None) != _checksum(stored):
+            raise ValueError("its checksum does not match")
+        return cls.model_validate_json(json.dumps(stored))
+
+    def write(self, path: Path) -> None:
+        """A reader sees the old permit or the new one, never a part."""
+        body = self.model_dump(mode="json", exclude_none=True)
+        with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=".permit-", delete=False) as draft:
+            try:
+                json.dump(body | {"checksum": _checksum(body)}, draft, indent=1)
+                draft.flush()
+                os.fsync(draft.fileno())
+                Path(draft.name).chmod(0o644)  # it holds no ticket; its folder decides who may read it
+                Path(draft.name).replace(path)
+            finally:
+                Path(draft.name).unlink(missing_ok=True)
+
+
+def lot(ticket_id: str) -> float:
+    """Where a ticket falls between 0 and 1. It is within a share if it falls below it."""
+    return int.from_bytes(hashlib.md5(f"lot:{ticket_id}".encode(), usedforsecurity=False).digest()[:4]) / 2**32
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def _checksum(body: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(body, sort_keys=True, separators=(",", ":")).encode()).hexdigest()

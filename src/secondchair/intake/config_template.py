@@ -1,0 +1,74 @@
+"""Writes a first config from a profile."""
+
+import json
+import textwrap
+
+from secondchair.intake.column_guess import ColumnGuesses, Guess
+
+ABSENT = {
+    "id": "none found: a hash of the text and the first date stands in",
+    "opened_at": "when the ticket arrived",
+    "decided_at": "when a person decided it",
+    "segment": "a column known on arrival, such as a queue: each value gets its own verdicts",
+    "amount": "money at stake",
+}
+REST = """
+# Without this table, the decisions are the values found at the first import.
+# [decisions]
+# approve = { aliases = ["Approved", "Refunded"], description = "Pay the refund" }
+# deny = { automate = false }  # always stays with people
+
+# Learns from the older half of the tickets and is judged on the rest. It needs no key.
+[teams.baseline]
+kind = "precedent"
+
+# A team of language models. Run it with: secondchair backtest --team panel
+# [models.default]
+# provider = "openai"             # openai (or any compatible endpoint), azure, anthropic, ollama
+# model = "your-model"
+# api_key_env = "OPENAI_API_KEY"  # the variable's name, never the key
+#
+# [teams.panel]
+# kind = "round_robin"
+# agents = [
+#   { name = "analyst", instructions = "Establish the facts." },
+#   { name = "judge", instructions = "Apply our policy: ..." },
+# ]
+
+[policy]
+min_consistency = 0.95  # a slice must be proved to agree with people more often than this
+"""
+NO_DATES = "The export has no dates, so no span of days can be shown and a recent decline cannot be seen"
+
+
+def render_config(file: str, profile: ColumnGuesses, extras: dict[str, str]) -> str:
+    """`extras` are further [tickets] keys, such as the sheet."""
+    guesses = profile.guesses
+    lines = ["[tickets]", f"files = {_quoted([file])}", *(f"{k} = {_quoted(v)}" for k, v in extras.items())]
+    for key in ("id", "text", "decision", "opened_at", "decided_at", "segment", "amount"):
+        guess = guesses.get(key)
+        if guess and guess.columns:
+            lines.append(f"{key} = {_quoted(guess.columns if key == 'text' else guess.columns[0])}  # {guess.why}")
+        else:
+            lines.append(f'# {key} = ""  # {ABSENT[key]}')
+    lines += [
+        "",
+        "# The team sees text, fields and segment, and nothing else. List only what was known on arrival.",
+    ]
+    for label, afterwards in (("Could be added", False), ("Probably written after the decision", True)):
+        if names := [column.name for column in profile.unused if column.is_afterwards is afterwards]:
+            lines += textwrap.wrap(
+                f"{label}: {_quoted(names)[1:-1]}", 100, initial_indent="# ", subsequent_indent="#   "
+            )
+    lines.append(f"fields = {_quoted(guesses.get('fields', guesses.get('amount', Guess((), ''))).columns)}")
+    days = "min_days = 30" if has_dates(profile) else f"# {NO_DATES}.\nmin_days = 0"
+    return "\n".join(lines) + f"\n{REST}{days}\n"
+
+
+def has_dates(profile: ColumnGuesses) -> bool:
+    return any(guess.columns for key, guess in profile.guesses.items() if key.endswith("_at"))
+
+
+def _quoted(value: object) -> str:
+    """JSON's strings and lists are TOML's too."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -1,0 +1,1 @@
+"""Reads files, SQL queries and DataFrames as tables of text cells."""

@@ -1,0 +1,31 @@
+"""A ticket, with and without what a person decided."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from secondchair.names import ALL
+
+
+@dataclass(frozen=True, slots=True)
+class Ticket:
+    """What could be seen when a case arrived. It has no place for the human decision."""
+
+    id: str
+    text: str
+    fields: Mapping[str, str] = field(default_factory=dict)
+    segment: str = ALL
+    opened_at: datetime | None = None
+
+    def render(self) -> str:
+        """The ticket as a team reads it."""
+        facts = "\n".join(f"{name}: {value}" for name, value in self.fields.items() if value)
+        return f"{self.text}\n\n{facts}" if facts else self.text
+
+
+@dataclass(frozen=True, slots=True)
+class DecidedTicket:
+    """A ticket and the person's decision. No team is given one, except the precedent team to learn from."""
+
+    ticket: Ticket
+    decision: str

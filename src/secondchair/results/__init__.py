@@ -1,0 +1,1 @@
+"""The read side: lists, comparison, export, report and metrics. No model is called."""

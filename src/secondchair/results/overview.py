@@ -1,0 +1,68 @@
+"""A whole project as the dashboard lists it: what it holds, what has run, and how its permit stands."""
+
+from dataclasses import dataclass, replace
+
+from secondchair.agents.adapters.registry import adapter_for
+from secondchair.backtest.current_team import current_spec
+from secondchair.backtest.lock import is_backtest_running
+from secondchair.backtest.score import score
+from secondchair.config import Config
+from secondchair.gate.permit import Grant, Permit
+from secondchair.readiness import drift
+from secondchair.readiness.result import Readiness
+from secondchair.warehouse import comparison, imports, live_periods, runs, versions
+from secondchair.warehouse.connection import Warehouse
+from secondchair.warehouse.listings import PAGE_SIZE, Listing
+from secondchair.warehouse.runs import Run
+from secondchair.warehouse.versions import VersionInfo
+
+
+@dataclass(frozen=True)
+class Overview:
+    config: Config
+    warehouse: Warehouse
+
+    def stamp(self) -> str:
+        """It changes whenever the settings or anything stored does."""
+        return f"{self.warehouse.stamp()} {self.config.model_dump_json()}"
+
+    def decisions(self) -> list[str]:
+        with self.warehouse.transaction() as db:
+            return list(imports.decisions(db, self.config))
+
+    def actions(self, team: str) -> list[str]:
+        with self.warehouse.transaction() as db:
+            return list(current_spec(db, self.config, team).actions)
+
+    def segments(self) -> list[str]:
+        with self.warehouse.transaction() as db:
+            return imports.segments(db)
+
+    def versions(self) -> list[VersionInfo]:
+        with self.warehouse.transaction() as db:
+            return versions.listing(db)
+
+    def changed(self, old: str, new: str, *, fixed: bool, page: int = 1) -> Listing:
+        """A page of the tickets that the new version fixed, or broke."""
+        with self.warehouse.transaction() as db:
+            return comparison.changed(db, old, new, fixed=fixed, skip=PAGE_SIZE * (page - 1))
+
+    def baselines(self, team: str) -> list[Readiness]:
+        """Of the other teams that are precedent teams and have run."""
+        others = [name for name, own in self.config.teams.items() if adapter_for(own).is_baseline and name != team]
+        with self.warehouse.transaction() as db:
+            return [readiness for name in others if (readiness := score(db, self.config, name)).tickets]
+
+    def runs(self, number: int = 5) -> list[Run]:
+        """The latest backtests, newest first."""
+        with self.warehouse.transaction() as db:
+            found = runs.latest(db, number)
+        if found and found[0].finished_at is None and is_backtest_running(self.config.paths.backtest_lock):
+            found[0] = replace(found[0], running=True)
+        return found
+
+    def audit_paths(self, permit: Permit) -> list[tuple[Grant, list[float]]]:
+        """Each live slice's drift statistic, after every ticket audited since its approval."""
+        with self.warehouse.transaction() as db:
+            audited = [(grant, live_periods.audited(db, permit.version, grant)) for grant in permit.slices]
+        return [(grant, drift.path(agreed, permit.policy["min_consistency"]).tolist()) for grant, agreed in audited]

@@ -1,1 +1,0 @@
-"""Trials derived from a project's own tickets, and their score. Pure. Trials are never evidence."""

@@ -1,0 +1,1 @@
+"""The back end that runs workers on a Dask cluster."""

@@ -1,0 +1,62 @@
+"""The back end that runs workers on this machine."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from loky import ProcessPoolExecutor
+
+from secondchair.agents.adapters.registry import adapter_for
+from secondchair.config.teams import TeamSettings
+from secondchair.workers import process
+from secondchair.workers.protocol import JobBatch, ResultBatch, Worker, WorkerSpec
+
+
+class LocalWorker:
+    def __init__(self) -> None:
+        self._scratch = tempfile.TemporaryDirectory(prefix="secondchair-", ignore_cleanup_errors=True)
+        # loky, unlike multiprocessing, does not run the caller's script again in the child.
+        self._executor = ProcessPoolExecutor(
+            1, initializer=process.become_worker, initargs=(os.getpid(), self._scratch.name), env=process.ENVIRONMENT
+        )
+
+    def start(self, spec: WorkerSpec) -> Future[ResultBatch]:
+        return self.submit(process.start, spec)
+
+    def exchange(self, batch: JobBatch) -> Future[ResultBatch]:
+        return self.submit(process.exchange, batch)
+
+    def submit[*Arguments, T](self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> Future[T]:
+        future: Future[T] = self._executor.submit(function, *arguments)
+        return future
+
+    def kill(self) -> None:
+        self._executor.shutdown(kill_workers=True)
+        self._scratch.cleanup()
+
+
+_WARM: ContextVar[list[LocalWorker]] = ContextVar("warm_workers")
+
+
+@contextmanager
+def warm_workers(settings: TeamSettings) -> Iterator[None]:
+    """Starts the first workers early, so that they import their libraries while other things get ready.
+
+    A team of the user's own code takes one more, to be inspected in.
+    """
+    workers = [LocalWorker() for _ in range(1 + adapter_for(settings).runs_own_code)]
+    try:
+        for worker in workers:
+            worker.submit(process.warm_up, settings)
+        with _WARM.set(workers):
+            yield
+    finally:
+        for worker in workers:
+            worker.kill()
+
+
+def local_worker() -> Worker:
+    return warm.pop() if (warm := _WARM.get(None)) else LocalWorker()
