@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as progress:
-        return progress.getsockname()[1]
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
 
 
 def until(condition, seconds=180):

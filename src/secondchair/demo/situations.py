@@ -67,7 +67,7 @@ SITUATIONS = (
         complaints=(
             "The {item} is fine and I am keeping it, but it came a day later than the estimate.",
             "You promised {weekday} and it turned up the day after. Nothing wrong with the {item} itself.",
-            "JobBatch was slower than I hoped. The {item} is in good order and I will keep it.",
+            "Delivery was slower than I hoped. The {item} is in good order and I will keep it.",
         ),
     ),
     # These two read alike. Only the order system can tell them apart.
