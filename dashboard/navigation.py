@@ -14,6 +14,7 @@ from secondchair.dashboard.pages.tickets import tickets_page
 from secondchair.dashboard.pages.what_if import what_if_page
 from secondchair.dashboard.sign_in import admit
 from secondchair.dashboard.view import View
+from secondchair.markdown import with_code
 from secondchair.project import Project
 
 PAGES: dict[str, tuple[str, Callable[[View], None]]] = {
@@ -43,6 +44,8 @@ def show(project: Project, address: str) -> None:
     st.html("<style>.stMainBlockContainer { padding-top: 4.5rem; max-width: 1500px; }</style>")
     if visitor := admit(project.config.dashboard, address):
         views.append(View(project, _choose_team(project), visitor))
+        if stale := views[0].remembered("stale", partial(project.staleness, views[0].team)):
+            st.warning(with_code(stale), icon=":material/history:")
         page.run()
 
 

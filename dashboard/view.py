@@ -29,7 +29,7 @@ class View:
 
     @cached_property
     def readiness(self) -> Readiness:
-        return self.remembered("readiness", partial(self.project.readiness, self.team))
+        return self.remembered("readiness", partial(self.project.last_readiness, self.team))
 
     @cached_property
     def results(self) -> VersionResults:

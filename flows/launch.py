@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
+from secondchair.backtest import unchecked_arguments
 from secondchair.backtest.current_team import current_team
 from secondchair.backtest.options import BacktestOptions
 from secondchair.backtest.progress import Progress
 from secondchair.backtest.run import has_pending
-from secondchair.backtest.score import score
+from secondchair.backtest.score import start_attempt
 from secondchair.config import Config
 from secondchair.flows.caller import CALLER, Caller
 from secondchair.flows.connection import prefect_server, server_url
@@ -29,9 +30,13 @@ def launch_backtest(config: Config, team: str, options: BacktestOptions, progres
     caller = Caller(config, progress)
     if not server_url() and _has_nothing_pending(caller, team, options):
         with caller.warehouse.transaction() as db:
-            return score(db, config, team)
-    with warm_workers(config.teams[team]), _calling(caller) as path:
-        backtest(path, team, options)
+            caller.readiness = start_attempt(db, config, team)
+    else:
+        with warm_workers(config.teams[team]), _calling(caller) as path:
+            backtest(path, team, options)
+    with caller.warehouse.transaction() as db:
+        if lines := unchecked_arguments.of_backtest(db, config, team):
+            progress.note(lines)
     assert caller.readiness
     return caller.readiness
 

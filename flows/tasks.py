@@ -55,7 +55,7 @@ def score(config: str, team: str, announce: bool = False) -> tuple[str, TaskCoun
     """Publishes readiness as an artifact, and returns the verdict and the outcomes. `announce` tells the webhook."""
     caller, _ = _begin(config, "Scoring")
     with caller.warehouse.transaction() as db:
-        readiness = caller.readiness = scoring.score(db, caller.config, team)
+        readiness = caller.readiness = scoring.start_attempt(db, caller.config, team)
         if announce:
             tell_verdict(db, readiness)
     get_run_logger().info(f"{readiness.verdict}: {readiness.headline} {readiness.figures}")

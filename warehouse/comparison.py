@@ -4,22 +4,26 @@ from collections import Counter
 
 from secondchair.readiness.comparison import Side
 from secondchair.readiness.evidence import Counts
+from secondchair.readiness.parts import PartResult, total_by_part
 from secondchair.versions.version import Version
-from secondchair.warehouse.connection import Connection
+from secondchair.warehouse import differences
+from secondchair.warehouse.connection import Connection, one
 from secondchair.warehouse.listings import WORST_FIRST, Listing, list_rows
 
-# By id rather than by key, since the two may have been shown different fields.
+# By id rather than by key, since the two may have been shown different fields. Both are held to the new one's cut-off,
+# or a change of cut-off would show as tickets that the team broke.
 PAIRED = """
     WITH said AS (
         SELECT arg_max(rowid, stored_at) AS place FROM replays
         WHERE version IN ($old, $new) AND repeat = 0 GROUP BY version, ticket_id
     ), judged AS (
         SELECT
-            r.version, t.draw, prompt_tokens + completion_tokens AS tokens, seconds, r.cost,
-            standing_decision(agent_decision, confidence, min_confidence) AS decision,
-            outcome_of(failed, decision, human_decision) AS outcome
+            r.version, r.ticket_key AS replay_key, t.draw, prompt_tokens + completion_tokens AS tokens, seconds, r.cost,
+            human_decision, standing_decision(agent_decision, confidence, min_confidence) AS decision,
+            outcome_of(failed, decision, human_decision, d.version IS NOT NULL) AS outcome
         FROM replays r SEMI JOIN said ON place = r.rowid
-        JOIN eligible t USING (ticket_id) JOIN versions v USING (version)
+        JOIN eligible t USING (ticket_id) JOIN versions v ON v.version = $new
+        LEFT JOIN differing d ON d.version = r.version AND d.ticket_key = r.ticket_key
     )
     SELECT old, new FROM judged old JOIN judged new USING (draw) WHERE old.version = $old AND new.version = $new
 """
@@ -44,9 +48,24 @@ def pair(db: Connection, old: Version, new: Version) -> tuple[dict[tuple[str, st
                 tokens=tokens,
                 cost=cost,
                 seconds=seconds,
+                parts=_parts(db, old, new, ("old", "new")[i]),
             )
         )
     return {(row[0], row[1]): row[2] for row in rows}, sides
+
+
+def _parts(db: Connection, old: Version, new: Version, side: str) -> tuple[PartResult, ...]:
+    if not one(db, "SELECT EXISTS (FROM differences)"):
+        return ()
+    query = f"""
+        SELECT {differences.PART_SUMS} FROM differences JOIN (
+            SELECT {side}.version, {side}.replay_key AS ticket_key, {side}.decision AS agent_decision,
+                {side}.human_decision
+            FROM ({PAIRED}) WHERE {side}.outcome = 'disagree'
+        ) USING (version, ticket_key) GROUP BY name
+    """
+    rows = db.execute(query, {"old": old.id, "new": new.id}).fetchall()
+    return total_by_part([differences.part_result(*row) for row in rows])
 
 
 def changed(db: Connection, old: str, new: str, *, fixed: bool, skip: int) -> Listing:

@@ -4,7 +4,9 @@ from secondchair.warehouse.connection import Connection, one
 
 CONTENT = "md5_number_lower(concat_ws(chr(31), text, opened_at::TIMESTAMP, decided_at::TIMESTAMP))"
 """Recognises it even under another id."""
-BLANK_TRACE = "rationale = '', stop_reason = '', transcript = '[]', calls = '[]', tools = '[]', answers = '{}'"
+BLANK_TRACE = (
+    "rationale = '', stop_reason = '', transcript = '[]', calls = '[]', tools = '[]', answers = '{}', details = '{}'"
+)
 
 
 def is_known(db: Connection, ticket_id: str) -> bool:
@@ -22,6 +24,7 @@ def forget(db: Connection, ticket_id: str) -> bool:
         f"UPDATE replays SET {BLANK_TRACE} WHERE ticket_id = $1",
         f"UPDATE routes SET {BLANK_TRACE} WHERE ticket_id = $1",
         "UPDATE trials SET transcript = '[]', failure = if(failure IS NULL, NULL, 'It failed.') WHERE ticket_id = $1",
+        "UPDATE differences SET team = '', person = '' WHERE ticket_id = $1",
         "UPDATE reviews SET note = '' WHERE ticket_id = $1",
         "UPDATE versions SET recipe_hash = '' WHERE version IN (SELECT version FROM precedents WHERE ticket_id = $1)",
         "UPDATE precedents SET text = '', fields = '{}' WHERE ticket_id = $1",

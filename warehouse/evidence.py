@@ -1,6 +1,7 @@
 """Sums a version's outcomes into the evidence that a verdict is made from."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,13 +9,16 @@ import numpy as np
 
 from secondchair.names import ALL
 from secondchair.readiness.drift import NEWEST
-from secondchair.readiness.evidence import OVERTURN_DAYS, Evidence, Tally
+from secondchair.readiness.evidence import OVERTURN_DAYS, ByDay, Evidence, InDateOrder, Second, Tally
+from secondchair.readiness.parts import PartResult
 from secondchair.records import Outcome, Reason
 from secondchair.versions.version import Version
-from secondchair.warehouse import live_periods
+from secondchair.warehouse import changed_outcomes, differences, live_periods
 from secondchair.warehouse.connection import Connection, one
 
 RECENCY = "row_number() OVER (PARTITION BY segment ORDER BY dated DESC, draw DESC)"
+DAY = "dated::DATE - DATE '1970-01-01'"
+ANSWERED = "counted AND agent_decision IS NOT NULL"
 
 
 class Scored:
@@ -26,21 +30,25 @@ class Scored:
             """
             CREATE OR REPLACE TEMP TABLE scored AS
             SELECT
-                segment, dated, draw, fresh, human_decision, agent_decision, outcome, reason, counted,
-                abs(amount)::DOUBLE AS amount, severe, ruling IN ('team_right', 'both_fine') AS excused
+                segment, dated, draw, ticket_key, if(is_later_copy, 0, first_import) AS first_import, human_decision,
+                agent_decision, outcome, reason, counted, second, severe,
+                ruling IN ('team_right', 'both_fine') AS excused,
+                -- Where only a sum differs, only the difference is at stake.
+                coalesce(if(agent_decision = human_decision, overpaid + underpaid, NULL), abs(amount)::DOUBLE) AS amount
             FROM plan LEFT JOIN reviewed USING (version, ticket_id) WHERE version = ?
             """,
             [version.id],
         )
         db.execute(f"""
             CREATE OR REPLACE TEMP TABLE newest AS
-            SELECT segment, draw, fresh, outcome FROM scored WHERE dated IS NOT NULL QUALIFY {RECENCY} <= {NEWEST}
+SELECT segment, draw, first_import, outcome FROM scored WHERE dated IS NOT NULL QUALIFY {RECENCY} <= {NEWEST}
         """)
 
-    def evidence(self, *, only_fresh: bool = False) -> Evidence:
+    def evidence(self, after_import: int = -1) -> Evidence:
+        """Of all tickets, or only of those that are fresh since an import."""
         if not self._version.stored:
             return self._before_any_run()
-        scope = "fresh" if only_fresh else "true"
+        scope = f"first_import > {after_import:d}"
         blocked, example = self._db.execute(
             """
             SELECT count(DISTINCT ticket_id), min(rationale) FROM (
@@ -50,35 +58,73 @@ class Scored:
             """,
             [self._version.id, Reason.BLOCKED_EFFECT.value],
         ).fetchall()[0]
-        by_date = self._db.execute(f"""
-            SELECT segment, agent_decision, string_agg(if(outcome = 'agree', '1', '0'), '' ORDER BY dated, draw)
-            FROM scored
-            WHERE {scope} AND agent_decision IS NOT NULL AND dated IS NOT NULL
-                AND (counted OR draw IN (SELECT draw FROM newest))
-            GROUP BY ALL
-        """).fetchall()
         waiting = f"SELECT segment, count() FROM newest WHERE {scope} AND outcome = 'pending' GROUP BY ALL"
         return Evidence(
             tallies=self._tallies(scope),
-            by_date={(s, d): np.frombuffer(marks.encode(), "S1") == b"1" for s, d, marks in by_date},
+            by_date=self._by_date(scope),
+            by_day=self._by_day(scope),
+            parts=self._parts(scope),
+            changes=changed_outcomes.by_slice(self._db, self._version.id, after_import),
+            log_exclusion_ways=one(self._db, "SELECT log_exclusion_ways FROM counting"),
             newest_pending=dict(self._db.execute(waiting).fetchall()),
             since_alarm=live_periods.since_alarms(self._db, self._version.id),
             blocked=blocked,
             blocked_example=example or "",
         )
 
+    def _by_date(self, scope: str) -> dict[tuple[str, str], InDateOrder]:
+        rows = self._db.execute(f"""
+            SELECT
+                segment, agent_decision, string_agg(if(outcome = 'agree', '1', '0'), '' ORDER BY dated, draw),
+                list({DAY}) FILTER (outcome <> 'agree')
+            FROM scored
+            WHERE {scope} AND agent_decision IS NOT NULL AND dated IS NOT NULL
+                AND (counted OR draw IN (SELECT draw FROM newest))
+            GROUP BY ALL
+        """).fetchall()
+        return {
+            (s, d): InDateOrder(np.frombuffer(marks.encode(), "S1") == b"1", days or ()) for s, d, marks, days in rows
+        }
+
+    def _by_day(self, scope: str) -> dict[tuple[str, str], ByDay]:
+        """A copy of a precedent counts for nothing: the team was taught its answer."""
+        rows = self._db.execute(
+            f"""
+            WITH taught AS (
+                SELECT t.content FROM precedents JOIN tickets t USING (ticket_id) WHERE version = ?
+            ), days AS (
+                SELECT segment, agent_decision, {DAY} AS day, outcome = 'agree' AS agreed, second, count() AS tickets
+                FROM scored ANTI JOIN (FROM copies WHERE NOT is_first OR content IN (FROM taught)) USING (draw)
+                WHERE {scope} AND {ANSWERED} GROUP BY ALL
+            )
+            SELECT segment, agent_decision, list(day), list(agreed), list(second), list(tickets) FROM days GROUP BY ALL
+            """,
+            [self._version.id],
+        ).fetchall()
+        return {(segment, decision): ByDay(*lists) for segment, decision, *lists in rows}
+
+    def _parts(self, scope: str) -> dict[tuple[str, str], list[PartResult]]:
+        query = f"""
+            SELECT segment, agent_decision, {differences.PART_SUMS} FROM differences JOIN scored USING (ticket_key)
+            WHERE version = ? AND {scope} AND {ANSWERED} GROUP BY segment, agent_decision, name
+        """
+        found = defaultdict(list)
+        for segment, decision, *sums in self._db.execute(query, [self._version.id]).fetchall():
+            found[segment, decision].append(differences.part_result(*sums))
+        return dict(found)
+
     def _tallies(self, scope: str) -> tuple[Tally, ...]:
         rows = self._db.execute(f"""
             WITH shown AS (
                 SELECT
-                    segment, human_decision, dated, amount, severe, excused,
+                    segment, human_decision, dated, amount, severe, excused, second,
                     if(counted, agent_decision, NULL) AS proposed,
                     if(counted, outcome, 'pending') AS result,
                     if(counted, reason, NULL) AS why
                 FROM scored WHERE {scope}
             ), ends AS (SELECT segment, proposed, max(dated) AS latest FROM shown GROUP BY ALL)
             SELECT
-                segment, human_decision, proposed, result, why, count(), min(dated), max(dated),
+                segment, human_decision, proposed, result, second, why, count(), min(dated), max(dated),
                 count() FILTER (recent), count() FILTER (recent AND severe), count(severe),
                 count() FILTER (excused), sum(amount)
             FROM (
@@ -87,9 +133,19 @@ class Scored:
             )
             GROUP BY ALL ORDER BY ALL
         """).fetchall()
-        names: tuple[str, ...] = ("segment", "human", "proposed", "outcome", "reason", "tickets", "first", "last")
+        names: tuple[str, ...] = (
+            "segment",
+            "human",
+            "proposed",
+            "outcome",
+            "second",
+            "reason",
+            "tickets",
+            "first",
+            "last",
+        )
         names += ("recent", "severe", "reviewed", "excused", "amount")
-        typed: Iterator[tuple[Any, ...]] = ((*row[:3], Outcome(row[3]), *row[4:]) for row in rows)
+        typed: Iterator[tuple[Any, ...]] = ((*row[:3], Outcome(row[3]), Second(row[4]), *row[5:]) for row in rows)
         return tuple(Tally(**dict(zip(names, row, strict=True))) for row in typed)
 
     def _before_any_run(self) -> Evidence:

@@ -21,6 +21,7 @@ COLUMNS = (
     *("ticket_id", "text", "segment", "decided_at", "human_decision", "agent_decision", "outcome", "reason"),
     *("opened_at", "amount", "confidence", "rationale", "turns", "prompt_tokens", "completion_tokens"),
     *("cost", "paid", "seconds", "stop_reason", "model", "actions", "stable", "fresh", "version"),
+    *("differs", "overpaid", "underpaid", "details"),
 )
 
 
@@ -47,6 +48,8 @@ def _written(column: str, suffix: str) -> str:
     if column == "actions":
         calls = """from_json(o.tools, '[{"tool": "VARCHAR", "mode": "VARCHAR", "arguments": "JSON"}]')"""
         return f"to_json([{{'tool': c.tool, 'arguments': c.arguments}} FOR c IN {calls} IF c.mode = 'action'])"
+    if column == "differs" and suffix == ".csv":
+        return "to_json(o.differs)"
     if column.endswith("_at"):
         return f"strftime(o.{column}, '%Y-%m-%dT%H:%M:%SZ')"
     if suffix == ".csv" and column in TEXT_COLUMNS:

@@ -11,12 +11,16 @@ from secondchair.warehouse.connection import Connection, one
 COUNTED_BY_SPEAKER = ("model_calls", "tool_calls", "tool_failures", "role_drifts")
 SPEAKER_TOTALS = ("turns", "prompt_tokens", "completion_tokens", "seconds", *COUNTED_BY_SPEAKER)
 SUMS = f"""
-    count() AS tickets, sum(turns) AS turns, count() FILTER (agent_decision IS NULL) AS undecided,
+    count() AS tickets, sum(turns) AS turns,
+    count() FILTER (standing_decision(agent_decision, confidence, cutoff) IS NULL) AS undecided,
     sum(prompt_tokens) AS prompt_tokens, sum(completion_tokens) AS completion_tokens, sum(seconds) AS seconds,
     sum(cost) AS cost,
     {", ".join(f"sum(list_sum([s.{name} FOR s IN speakers])) AS {name}" for name in COUNTED_BY_SPEAKER)}
 """
-OWN = "FROM replays r WHERE version = $1 AND repeat = 0"
+OWN = """
+    FROM replays r, (SELECT min_confidence AS cutoff FROM versions WHERE version = $1)
+    WHERE version = $1 AND repeat = 0 AND ticket_key IN (SELECT ticket_key FROM eligible)
+"""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,6 +10,7 @@ from secondchair.config import Config
 from secondchair.config.decisions import Decisions
 from secondchair.config.tickets import DecisionSettings
 from secondchair.names import fold
+from secondchair.warehouse import differences, source_columns
 from secondchair.warehouse.connection import Connection, first, now, one, register
 from secondchair.warehouse.erasure import CONTENT
 
@@ -66,6 +67,11 @@ def segments(db: Connection) -> list[str]:
     return [name for (name,) in db.execute("SELECT DISTINCT segment FROM tickets ORDER BY 1").fetchall()]
 
 
+def human_decisions(db: Connection) -> list[str]:
+    """All that people chose, listed or not."""
+    return [name for (name,) in db.execute("SELECT DISTINCT human_decision FROM eligible ORDER BY 1").fetchall()]
+
+
 def pin_decisions(db: Connection, column: str, decisions: list[str]) -> None:
     db.execute("INSERT INTO found_decisions SELECT ?, unnest(?::VARCHAR[])", [fold(column), decisions])
 
@@ -80,8 +86,10 @@ def merge(db: Connection, tickets: pd.DataFrame, *, may_be_fresh: bool) -> Merge
     unwanted = unwanted if one(db, "SELECT count() FROM forgotten") else "false"
     db.execute(f"CREATE OR REPLACE TEMP VIEW incoming AS FROM offered WHERE ({unwanted}) IS NOT true")
     forgotten = len(tickets) - one(db, "SELECT count() FROM incoming")
+    columns = differences.stored_rules(db).counting.columns
+    old, new = ("".join(f", {source_columns.cell_sql(db, c, f'{row}.source_row')}" for c in columns) for row in "ti")
     db.execute(
-        """
+        f"""
         CREATE OR REPLACE TEMP TABLE changes AS
         WITH keyed AS (
             SELECT *, md5_number_lower(concat_ws(chr(31), ticket_id, text, fields, opened_at::TIMESTAMP)) AS key
@@ -90,8 +98,9 @@ def merge(db: Connection, tickets: pd.DataFrame, *, may_be_fresh: bool) -> Merge
         SELECT
             i.ticket_id, i.key, i.human_decision, t.human_decision AS previous_decision,
             t.ticket_id IS NULL AS new,
-            (t.status, t.ticket_key, t.human_decision, t.decided_at, t.amount)
-                IS DISTINCT FROM ('decided', i.key, i.human_decision, i.decided_at, i.amount) AS differs,
+            (t.status, t.ticket_key, t.human_decision, t.decided_at, t.amount, t.second_decision{old})
+                IS DISTINCT FROM ('decided', i.key, i.human_decision, i.decided_at, i.amount, i.second_decision{new})
+                AS differs,
             coalesce(t.first_import, $first) AS first_import,
             CASE WHEN t.ticket_key = i.key AND t.status = 'decided' THEN t.key_import ELSE $now END AS key_import
         FROM keyed i LEFT JOIN tickets t USING (ticket_id)
@@ -110,13 +119,15 @@ def merge(db: Connection, tickets: pd.DataFrame, *, may_be_fresh: bool) -> Merge
         DELETE FROM tickets WHERE ticket_id IN (SELECT ticket_id FROM changes WHERE NOT new);
         INSERT INTO tickets BY NAME
         SELECT
-            i.* EXCLUDE (problem), 'decided' AS status, c.key AS ticket_key, c.first_import, c.key_import,
-            md5_number_lower('draw:' || i.ticket_id) AS draw
+i.* EXCLUDE (problem, excluded), 'decided' AS status, c.key AS ticket_key, c.first_import, c.key_import,
+            md5_number_lower('draw:' || i.ticket_id) AS draw,
+            content_of(i.ticket_id, i.text, i.fields, i.opened_at::TIMESTAMP, i.decided_at::TIMESTAMP) AS content
         FROM incoming i JOIN changes c USING (ticket_id)
     """)
-    new, changed = db.execute("SELECT count() FILTER (new), count() FILTER (differs) FROM changes").fetchall()[0]
+    differences.redo(db, "SELECT ticket_id FROM changes WHERE differs AND NOT new")
+    added, changed = db.execute("SELECT count() FILTER (new), count() FILTER (differs) FROM changes").fetchall()[0]
     return Merged(
-        imported=new, updated=changed - new, unchanged=len(tickets) - changed - forgotten, forgotten=forgotten
+        imported=added, updated=changed - added, unchanged=len(tickets) - changed - forgotten, forgotten=forgotten
     )
 
 
@@ -125,10 +136,15 @@ def has_any(db: Connection, ids: pd.Series[str]) -> bool:
     return bool(one(db, "SELECT EXISTS (FROM tickets SEMI JOIN offered USING (ticket_id))"))
 
 
-def reopen(db: Connection, ids: pd.Series[str]) -> None:
-    """A ticket whose decision was cleared is no longer evidence."""
-    register(db, "reopened", ids.to_frame("ticket_id"))
-    db.execute("UPDATE tickets SET status = 'reopened' WHERE ticket_id IN (SELECT ticket_id FROM reopened)")
+def withdraw(db: Connection, rows: pd.DataFrame) -> None:
+    """A stored ticket that is now excluded, or whose decision was cleared, is no longer evidence."""
+    register(db, "withdrawn", rows[["ticket_id", "excluded", "source_row"]].drop_duplicates("ticket_id", keep="last"))
+    db.execute("""
+        UPDATE tickets t SET
+            status = if(excluded, 'excluded', 'reopened'),
+            source_row = if(excluded AND text <> '', w.source_row, t.source_row)
+        FROM withdrawn w WHERE t.ticket_id = w.ticket_id
+    """)
 
 
 def set_aside_all_but(db: Connection, ids: pd.Series[str]) -> list[tuple[str, int, str]]:
@@ -136,7 +152,7 @@ def set_aside_all_but(db: Connection, ids: pd.Series[str]) -> list[tuple[str, in
     register(db, "kept", ids.to_frame("ticket_id"))
     db.execute("""
         UPDATE tickets SET status = 'set_aside'
-        WHERE status = 'decided' AND text <> '' AND ticket_id NOT IN (SELECT ticket_id FROM kept)
+WHERE status IN ('decided', 'excluded') AND text <> '' AND ticket_id NOT IN (SELECT ticket_id FROM kept)
     """)
     return db.execute("""
         SELECT source_file, source_line, source_row FROM tickets WHERE status = 'set_aside'

@@ -8,8 +8,10 @@ from decimal import Decimal
 
 from secondchair.readiness.cutoffs import GRID, Band
 from secondchair.readiness.evidence import Counts
+from secondchair.readiness.parts import Difference
 from secondchair.records import Outcome, Ticket, Turn
 from secondchair.records.stored_replay import TRANSCRIPT
+from secondchair.warehouse import differences
 from secondchair.warehouse.connection import Connection, first, one
 
 PAGE_SIZE = 10
@@ -78,6 +80,8 @@ class TicketDetail:
     rationale: str
     stop_reason: str
     transcript: list[Turn]
+    differences: list[Difference]
+    """The parts in which the team and the person differ."""
 
 
 @dataclass(frozen=True)
@@ -130,21 +134,22 @@ def case(db: Connection, version: str, ticket_id: str) -> TicketDetail | None:
     place = seen and one(db, f"{query} ORDER BY ticket_key = ? DESC, stored_at DESC", version, ticket_id, seen[0])
     if seen is None or place is None:
         return None
-    query = "SELECT rationale, stop_reason, transcript FROM replays WHERE rowid = ?"
-    rationale, stop_reason, transcript = db.execute(query, [place]).fetchall()[0]
+    query = "SELECT rationale, stop_reason, transcript, ticket_key FROM replays WHERE rowid = ?"
+    rationale, stop_reason, transcript, key = db.execute(query, [place]).fetchall()[0]
     return TicketDetail(
         ticket=Ticket(ticket_id, seen[1], json.loads(seen[2]), seen[3]),
         rationale=rationale,
         stop_reason=stop_reason,
         transcript=TRANSCRIPT.validate_json(transcript),
+        differences=differences.of_ticket(db, version, key),
     )
 
 
 def sample_texts(
     db: Connection, version: str, groups: Sequence[tuple[str, str, str]]
 ) -> dict[tuple[str, ...], list[str]]:
-    """By segment and both decisions: for each group, and for the agreements of its slice."""
-    wanted = sorted({*groups, *((segment, proposed, proposed) for segment, proposed, _ in groups)})
+    """By segment and both decisions: each group's disagreements, and under "" the agreements of its slice."""
+    wanted = sorted({*groups, *((segment, proposed, "") for segment, proposed, _ in groups)})
     rows = db.execute(
         f"""
         WITH wanted AS (
@@ -153,7 +158,10 @@ def sample_texts(
         ), sampled AS (
             SELECT segment, agent_decision, human_decision,
                 unnest(min_by(ticket_key, draw, {SAMPLED_TEXTS})) AS ticket_key
-            FROM plan JOIN wanted USING (segment, agent_decision, human_decision) WHERE version = $4 AND counted
+            FROM (
+                SELECT * REPLACE (if(outcome = 'agree', '', human_decision) AS human_decision) FROM plan
+                WHERE version = $4 AND counted
+            ) JOIN wanted USING (segment, agent_decision, human_decision)
             GROUP BY 1, 2, 3
         )
         SELECT s.segment, agent_decision, s.human_decision, list(left(text, {SAMPLED_CHARACTERS}))
@@ -171,7 +179,8 @@ def bands(db: Connection, version: str) -> list[Band]:
     )
     rows = db.execute(
         f"""
-        SELECT segment, proposed, (CASE {floor} ELSE 0 END)::DOUBLE, count() FILTER (proposed = human_decision), count()
+        SELECT segment, proposed, (CASE {floor} ELSE 0 END)::DOUBLE,
+            count() FILTER (proposed = human_decision AND NOT part_differs), count()
         FROM plan WHERE version = ? AND counted AND proposed IS NOT NULL GROUP BY 1, 2, 3
         """,
         [version],

@@ -1,5 +1,6 @@
 """When each slice was live, and so which tickets are no longer a person's blind decision."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from secondchair.gate.permit import Grant
-from secondchair.readiness.evidence import Counts
+from secondchair.readiness.evidence import Answers, Second
 from secondchair.warehouse import imports
 from secondchair.warehouse.connection import Connection, naive, now
 
@@ -67,11 +68,13 @@ def mark_unblind(db: Connection) -> None:
 
 
 def audited(db: Connection, version: str, grant: Grant) -> NDArray[np.bool_]:
-    """Whether people agreed, on each of the slice's tickets since its approval, in date order."""
+    """Whether people agreed, on each of the slice's tickets since its approval, oldest first. No copy is a hit."""
     rows = db.execute(
         """
         SELECT outcome = 'agree' FROM plan
-        WHERE version = ? AND segment = ? AND agent_decision = ? AND first_import > ? ORDER BY dated, batch, draw
+        WHERE version = ? AND segment = ? AND agent_decision = ? AND first_import > ?
+            AND NOT (is_later_copy AND outcome = 'agree')
+        ORDER BY dated, batch, draw
         """,
         [version, grant.segment, grant.decision, grant.approved_import],
     ).fetchall()
@@ -84,17 +87,19 @@ def latch(db: Connection, version: str, revoked: Sequence[tuple[Grant, str]]) ->
         db.execute("INSERT INTO alarms VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
-def since_alarms(db: Connection, version: str) -> dict[tuple[str, str], Counts]:
+def since_alarms(db: Connection, version: str) -> dict[tuple[str, str], Answers]:
     """For each slice that the audit revoked and nobody has approved again, its tickets from after that."""
     found = {}
     query = "SELECT segment, decision, after_import FROM alarms WHERE version = ?"
     for segment, decision, after in db.execute(query, [version]).fetchall():
         rows = db.execute(
             """
-            SELECT outcome, count() FROM plan
-            WHERE version = ? AND segment = ? AND agent_decision = ? AND first_import > ? AND counted GROUP BY 1
+            SELECT outcome = 'agree', second, count() FROM plan
+            WHERE version = ? AND segment = ? AND agent_decision = ? AND first_import > ? AND counted
+                AND NOT is_later_copy
+            GROUP BY ALL
             """,
             [version, segment, decision, after],
         ).fetchall()
-        found[segment, decision] = Counts(**dict(rows))
+        found[segment, decision] = Counter({(agreed, Second(second)): n for agreed, second, n in rows})
     return found

@@ -5,6 +5,7 @@ from pathlib import Path
 import duckdb
 
 from secondchair.errors import SecondchairError
+from secondchair.warehouse import copies
 
 HERE = Path(__file__).parent
 MIGRATIONS = {int(path.name[:3]): path for path in sorted((HERE / "migrations").glob("[0-9]*.sql"))}
@@ -20,6 +21,7 @@ def migrate(db: duckdb.DuckDBPyConnection, path: Path) -> None:
         )
     if missing := [number for number in MIGRATIONS if number not in applied]:
         db.begin()
+        db.execute((HERE / "macros.sql").read_text("utf-8"))
         for number in missing:
             db.execute(MIGRATIONS[number].read_text("utf-8"))
             db.execute(
@@ -27,4 +29,5 @@ def migrate(db: duckdb.DuckDBPyConnection, path: Path) -> None:
                 [number, MIGRATIONS[number].stem],
             )
         db.execute((HERE / "views.sql").read_text("utf-8"))
+        copies.refresh(db)
         db.commit()

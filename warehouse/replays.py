@@ -13,13 +13,14 @@ from secondchair.readiness.stopping import Backlog, Keys
 from secondchair.records import CachedAnswer, DecidedTicket, Replay, Ticket
 from secondchair.records.stored_replay import ANSWERS, StoredReplay
 from secondchair.versions.version import Version
+from secondchair.warehouse import differences
 from secondchair.warehouse.connection import Connection, now, one
 from secondchair.warehouse.evidence import RECENCY
 from secondchair.warehouse.versions import precedents_query
 
 TRACE_COLUMNS = [field.name for field in fields(StoredReplay) if field.name != "proposal"]
 TYPED = "* REPLACE (speakers::JSON AS speakers)"
-SEEN = "ticket_id, text, fields, segment, opened_at"
+SEEN = "ticket_id, text, fields, segment, opened_at, coalesce(opened_at, decided_at)"
 """All that goes to a team."""
 
 
@@ -140,11 +141,18 @@ def store(db: Connection, version: Version, run_id: int, finished: Sequence[Fini
     db.execute(f"UPDATE replays SET repeat = -1 WHERE {retried}", [version.id])
     db.execute(
         f"""
-        INSERT INTO replays BY NAME SELECT {TYPED}, $1 AS version, $2 AS run_id, $3 AS stored_at
+        CREATE OR REPLACE TEMP TABLE new_replays AS SELECT {TYPED}, $1 AS version, $2 AS run_id, $3 AS stored_at
         FROM finished ANTI JOIN (FROM replays WHERE version = $1 AND run_id IS NULL) USING (ticket_key, repeat)
         """,
         [version.id, run_id, now()],
     )
+    insert(db, "new_replays")
+
+
+def insert(db: Connection, table: str) -> None:
+    """Every replay enters through here, so that none is counted before its parts are compared."""
+    db.execute(f"INSERT INTO replays BY NAME FROM {table}")
+    differences.add(db, table)
 
 
 def replay_columns(done: Sequence[StoredReplay]) -> dict[str, Any]:
@@ -155,6 +163,7 @@ def replay_columns(done: Sequence[StoredReplay]) -> dict[str, Any]:
         "failed": [proposal.failed for proposal in proposals],
         "confidence": [proposal.confidence for proposal in proposals],
         "rationale": [proposal.rationale for proposal in proposals],
+        "details": pa.array([None if p.details is None else json.dumps(p.details) for p in proposals], pa.string()),
     }
 
 

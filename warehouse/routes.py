@@ -7,7 +7,7 @@ lazy import pyarrow as pa
 from secondchair.gate.permit import LIFETIME, Grant
 from secondchair.gate.route_log import Routed
 from secondchair.names import segment_key
-from secondchair.warehouse import imports
+from secondchair.warehouse import imports, replays
 from secondchair.warehouse.connection import Connection, naive, one
 from secondchair.warehouse.replays import TYPED, replay_columns
 
@@ -38,11 +38,12 @@ def adopt(db: Connection) -> None:
     """What the team said live is that ticket's outcome, so it is not paid for again in a replay."""
     _respell_segments(db)
     db.execute("""
-        INSERT INTO replays BY NAME
+        CREATE OR REPLACE TEMP TABLE adopted AS
         SELECT r.* EXCLUDE (segment, code, executed, routed_at), t.ticket_key, 0 AS repeat, r.routed_at AS stored_at
         FROM routes r JOIN eligible t ON t.ticket_id = r.ticket_id AND t.segment = r.segment
         ANTI JOIN replays p ON p.version = r.version AND p.ticket_id = r.ticket_id
     """)
+    replays.insert(db, "adopted")
 
 
 def _respell_segments(db: Connection) -> None:

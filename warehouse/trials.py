@@ -7,7 +7,7 @@ from secondchair.records.stored_replay import TRANSCRIPT
 from secondchair.versions.version import Version
 from secondchair.warehouse.connection import Connection, now, one
 
-COLUMNS = ("kind", "ticket_id", "change", "failure")
+COLUMNS = ("kind", "ticket_id", "change", "failure", "note")
 
 
 def replace(db: Connection, version: Version, settings: str, found: Sequence[TrialResult], *, final: bool) -> None:
@@ -16,7 +16,8 @@ def replace(db: Connection, version: Version, settings: str, found: Sequence[Tri
     columns = [[getattr(result, name) for result in found] for name in COLUMNS]
     columns.append([TRANSCRIPT.dump_json(result.transcript).decode() for result in found])
     db.execute(
-        f"INSERT INTO trials SELECT ?, ?, ?, ?, {', '.join(['unnest(?::VARCHAR[])'] * len(columns))}",
+        f"INSERT INTO trials (version, settings, final, probed_at, {', '.join(COLUMNS)}, transcript) "
+        f"SELECT ?, ?, ?, ?, {', '.join(['unnest(?::VARCHAR[])'] * len(columns))}",
         [version.id, settings, final, now(), *columns],
     )
 

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from typing import NamedTuple
 
+from secondchair.config.policy import SECOND_PERSON, Policy
 from secondchair.errors import SecondchairError
 from secondchair.gate.permit import Permit
 from secondchair.hashing import digest
@@ -54,16 +55,17 @@ def assume(db: Connection, permit: Permit) -> None:
     """Tells an empty warehouse which version the permit's manifest is."""
     made_of = [permit.identity.recipe_hash, json.dumps(permit.identity.late_files)]
     db.execute(
-        "INSERT INTO versions VALUES (?, ?, '{}', ?, ?, ?, 0, 0)", [permit.version, permit.team, *made_of, now()]
+        "INSERT INTO versions VALUES (?, ?, '{}', ?, ?, ?, 0, 0, NULL, 0)",
+        [permit.version, permit.team, *made_of, now()],
     )
 
 
-def store(db: Connection, version: Version) -> None:
+def store(db: Connection, version: Version, policy: Policy) -> None:
     """Fixes the first batch and the precedents. Call it in the transaction that identified the version."""
     made_of = [json.dumps(version.manifest), digest(version.manifest), json.dumps(version.late_files)]
     db.execute(
-        "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, 0)",
-        [version.id, version.team, *made_of, now(), imports.latest_id(db)],
+        "INSERT INTO versions VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $7)",
+        [version.id, version.team, *made_of, now(), imports.latest_id(db), policy.min_confidence, policy.fixed_bar],
     )
     if version.learn_from:
         db.execute(
@@ -113,11 +115,22 @@ def precedents(db: Connection, version: Version) -> list[DecidedTicket]:
     ]
 
 
-def set_cutoff(db: Connection, version: Version, min_confidence: float) -> None:
-    db.execute(
-        "UPDATE versions SET min_confidence = $cut WHERE version = $version AND min_confidence <> $cut",
-        {"version": version.id, "cut": min_confidence},
-    )
+def score_under(db: Connection, version: str, policy: Policy) -> None:
+    """The views then follow its confidence cut-off."""
+    query = """
+        UPDATE versions SET min_confidence = $1, min_consistency = $2
+        WHERE version = $3 AND (min_confidence <> $1 OR min_consistency IS DISTINCT FROM $2)
+    """
+    db.execute(query, [policy.min_confidence, policy.fixed_bar, version])
+
+
+def as_last_scored(db: Connection, version: str, policy: Policy) -> Policy:
+    """The policy, with the cut-off and the kind of bar that the version was last scored under."""
+    if (row := first(db, "SELECT min_confidence, min_consistency FROM versions WHERE version = ?", version)) is None:
+        return policy
+    cutoff, bar = row
+    kept = SECOND_PERSON if bar is None else policy.fixed_bar or bar
+    return policy.model_copy(update={"min_confidence": cutoff, "min_consistency": kept})
 
 
 class VersionInfo(NamedTuple):

@@ -1,15 +1,20 @@
 -- Made anew after every migration. docs/warehouse.md describes them.
 
-CREATE OR REPLACE MACRO standing_decision(proposed, confidence, cutoff) AS
-CASE WHEN coalesce(confidence, 0) >= cutoff THEN proposed END;
-
-CREATE OR REPLACE MACRO outcome_of(failed, decision, human) AS
-CASE WHEN failed THEN 'error' WHEN decision IS NULL THEN 'unknown' WHEN decision = human THEN 'agree' ELSE 'disagree' END;
-
 CREATE OR REPLACE VIEW eligible AS
 SELECT ticket_id, ticket_key, text, fields, segment, opened_at, decided_at, amount, human_decision, draw,
-    first_import, key_import
-FROM tickets ANTI JOIN unblind USING (ticket_id) WHERE status = 'decided';
+    first_import, key_import, second_decision
+FROM tickets
+ANTI JOIN unblind USING (ticket_id)
+ANTI JOIN (SELECT draw FROM copies WHERE is_reexport) USING (draw)
+WHERE status = 'decided' AND (coalesce(decided_at, opened_at) < (SELECT since FROM counting)) IS NOT true;
+
+-- A row for each outcome in which a part differs.
+CREATE OR REPLACE VIEW differing AS
+SELECT
+    version, ticket_key, list(name ORDER BY name) AS names,
+    sum(greatest(excess, 0)) FILTER (excess IS NOT NULL) AS overpaid,
+    sum(greatest(-excess, 0)) FILTER (excess IS NOT NULL) AS underpaid
+FROM differences GROUP BY ALL;
 
 -- Each reviewer's latest word counts. One severe flag is enough.
 CREATE OR REPLACE VIEW reviewed AS
@@ -23,7 +28,10 @@ WITH replayed AS (
         v.version, v.team, t.ticket_id, t.ticket_key, t.segment, t.human_decision, t.draw, t.amount, t.first_import,
         coalesce(t.decided_at, t.opened_at) AS dated,
         greatest(t.key_import - v.last_import, 0) AS batch,
-        t.first_import > v.last_import AS fresh,
+        t.first_import > v.fresh_after AND c.is_later IS NOT true AS fresh,
+        c.is_later IS true AS is_later_copy,
+        second_of(coalesce(nullif(t.second_decision, ''), s.decision, t.second_decision), t.human_decision) AS second,
+        d.version IS NOT NULL AS part_differs, d.overpaid, d.underpaid,
         r.version IS NOT NULL AS finished,
         standing_decision(r.agent_decision, r.confidence, v.min_confidence) AS agent_decision,
         r.agent_decision AS proposed, r.reason, r.failed, r.confidence
@@ -31,12 +39,15 @@ WITH replayed AS (
     CROSS JOIN eligible t
     ANTI JOIN precedents p ON p.version = v.version AND p.ticket_id = t.ticket_id
     LEFT JOIN replays r ON r.version = v.version AND r.ticket_key = t.ticket_key AND r.repeat = 0
+    LEFT JOIN differing d ON d.version = v.version AND d.ticket_key = t.ticket_key
+    LEFT JOIN copies c ON c.draw = t.draw
+    LEFT JOIN second_sample s ON s.ticket_id = t.ticket_id
     WHERE finished OR t.ticket_id NOT IN (SELECT ticket_id FROM forgotten)
 )
 SELECT
     version, team, ticket_id, ticket_key, segment, dated, batch, draw, fresh, first_import, amount, human_decision,
-    proposed, confidence, agent_decision,
-    if(finished, outcome_of(failed, agent_decision, human_decision), 'pending') AS outcome,
+    proposed, confidence, agent_decision, second, is_later_copy, part_differs, overpaid, underpaid,
+    if(finished, outcome_of(failed, agent_decision, human_decision, part_differs), 'pending') AS outcome,
     if(proposed IS NOT NULL AND agent_decision IS NULL, 'low_confidence', reason) AS reason,
     -- Only the unbroken finished prefix counts: misses may be slower than hits.
     coalesce(
@@ -55,11 +66,15 @@ SELECT
     p.version, p.team, p.ticket_id, t.text, t.fields, p.segment, t.opened_at, t.decided_at, p.amount,
     p.human_decision, p.agent_decision, p.outcome, p.reason, r.confidence, r.rationale, p.fresh,
     r.turns, r.prompt_tokens, r.completion_tokens, r.cost, r.paid, r.seconds, r.stop_reason, r.model, r.transcript, r.calls,
-    r.tools, s.stable
+    r.tools, s.stable, r.details,
+    if(p.outcome = 'disagree', ['decision'][:(p.agent_decision <> p.human_decision)::INTEGER] || coalesce(d.names, []), [])
+        AS differs,
+    if(p.outcome = 'disagree', p.overpaid, NULL) AS overpaid, if(p.outcome = 'disagree', p.underpaid, NULL) AS underpaid
 FROM plan p
 JOIN tickets t USING (ticket_key)
 JOIN replays r ON r.version = p.version AND r.ticket_key = p.ticket_key AND r.repeat = 0
 LEFT JOIN repeated s ON s.version = p.version AND s.ticket_key = p.ticket_key
+LEFT JOIN differing d ON d.version = p.version AND d.ticket_key = p.ticket_key
 WHERE p.counted;
 
 CREATE OR REPLACE VIEW model_calls AS

@@ -35,6 +35,7 @@ def team_spec(config: Config, name: str, decisions: Decisions) -> TeamSpec:
         decisions=decisions,
         tickets=config.tickets,
         replay=config.replay,
+        parts=config.parts,
     )
     spec = adapter_for(settings).complete_spec(common, config)
     for tool_name, tool in spec.actions.items():

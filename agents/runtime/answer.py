@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from secondchair.agents.runtime.rendering import as_text
 from secondchair.config.decisions import Decisions
 from secondchair.formatting import shorten
 from secondchair.names import fold
 from secondchair.records import UNKNOWN, Proposal, Reason
+from secondchair.records.proposal import ANSWER_KEYS
 
 OBJECT_START = re.compile(r'\{\s*"')
 MAX_OBJECTS = 500
@@ -60,8 +62,13 @@ def to_proposal(answer: Mapping[str, Any], decisions: Decisions) -> Proposal:
         return Proposal(reason=Reason.INVALID_ANSWER, rationale=f'"{shorten(str(given))}" is not a listed decision.')
     evidence = answer.get("evidence")
     cites = tuple(str(name).partition("(")[0].strip() for name in evidence) if isinstance(evidence, list) else ()
+    details = {str(key): value for key, value in answer.items() if key not in ANSWER_KEYS}
     return Proposal(
-        decision=decision, confidence=_confidence(answer.get("confidence")), rationale=rationale, cites=cites
+        decision=decision,
+        confidence=_confidence(answer.get("confidence")),
+        rationale=rationale,
+        cites=cites,
+        details=json.loads(as_text(details)) if details else {},
     )
 
 

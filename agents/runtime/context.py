@@ -1,5 +1,6 @@
 """The ticket that the running code is working on. A context variable carries it through the team's own code."""
 
+import time
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -24,6 +25,9 @@ class TicketRun:
     trace: Trace = field(default_factory=Trace)
     stop: Stop = field(default_factory=Stop)
     is_over: bool = False
+    started: float = field(default_factory=time.monotonic)
+    clock_reads: int = 0
+    """How often the team's own code has asked for the date or the time."""
 
 
 CURRENT_RUN: ContextVar[TicketRun] = ContextVar("current_run")

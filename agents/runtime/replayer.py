@@ -29,7 +29,6 @@ class Replayer:
 
     async def replay(self, ticket: Ticket, cached: Mapping[str, CachedAnswer]) -> Replay:
         """Raises RunHalted if the fault is not this ticket's."""
-        started = time.monotonic()
         run = TicketRun(
             ticket=mask_ticket(ticket) if self._mask else ticket,
             deadline=Deadline(self._timeout),
@@ -54,7 +53,7 @@ class Replayer:
         proposal = self._guardrails.apply(
             run.stop.proposal or task.result(), run.trace, stopped=bool(run.stop.proposal)
         )
-        return self._redacted(run, proposal, time.monotonic() - started)
+        return self._redacted(run, proposal, time.monotonic() - run.started)
 
     async def _decide(self, run: TicketRun) -> Proposal:
         try:
@@ -70,9 +69,10 @@ class Replayer:
     def _redacted(self, run: TicketRun, proposal: Proposal, seconds: float) -> Replay:
         """It copies the records, since a team that timed out may still be adding to them."""
         trace = run.trace
-        rationale, stop_reason, transcript, calls, tools, answers = self._redact.within(
+        rationale, details, stop_reason, transcript, calls, tools, answers = self._redact.within(
             (
                 proposal.rationale,
+                proposal.details or {},
                 str(run.stop.reason or trace.stop_reason),
                 trace.transcript.copy(),
                 list(map(copy, trace.calls)),
@@ -81,7 +81,7 @@ class Replayer:
             )
         )
         return Replay(
-            proposal=replace(proposal, rationale=rationale, cites=()),
+            proposal=replace(proposal, rationale=rationale, cites=(), details=details),
             transcript=transcript,
             calls=calls,
             tools=tools,

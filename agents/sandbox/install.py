@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 
 from secondchair.agents.sandbox import landlock, threads
 from secondchair.agents.sandbox.access import block
+from secondchair.agents.sandbox.clock import install_clock
 from secondchair.agents.sandbox.file_guard import SINKS, FileGuard, Places
 from secondchair.agents.sandbox.network_guard import NetworkGuard
 from secondchair.agents.sandbox.sqlite_guard import SqliteGuard
@@ -63,6 +64,7 @@ def install_sandbox(spec: TeamSpec, hidden: HiddenFiles, on_read: Callable[[str]
     sqlite3.connect = sqlite3.dbapi2.connect = databases.connect
     vars(_posixsubprocess)["fork_exec"] = lambda *arguments: _no_process("", arguments)  # multiprocessing's way
     threads.carry_context_into_threads()
+    install_clock(spec.tickets.time_zone, spec.own_packages)
     if landlock.abi() >= landlock.NETWORK_ABI:
         threads.connect_from_unrestricted_threads()
     if landlock.abi():

@@ -21,7 +21,7 @@ class TeamFiles:
     def __init__(self, spec: TeamSpec) -> None:
         self._folder = spec.folder.resolve()
         self._unversioned = (*spec.unversioned, *spec.writable)
-        self._packages = {entry.partition(":")[0].partition(".")[0] for entry in spec.entry_points}
+        self._packages = spec.own_packages
         self._scratch = Places([tempfile.gettempdir()])
         self._read: set[str] = set()
         self._judged: set[str] = set()

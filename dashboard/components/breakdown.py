@@ -28,6 +28,8 @@ def breakdown(view: View) -> None:
 
 
 def _slices(view: View, judged: Judgement | None = None, fresh: str | None = None) -> None:
+    has_second = view.readiness.second_person is not None
+
     def row(part: Slice) -> Sequence[str]:
         link = partial(view.link, segment=part.segment, decision=part.decision, fresh=fresh)
         return (
@@ -36,11 +38,21 @@ def _slices(view: View, judged: Judgement | None = None, fresh: str | None = Non
             link(part.answered),
             link(part.counts.disagree, outcome="disagree"),
             markdown(t"{percent(part.consistency)}&nbsp;(at&nbsp;least&nbsp;{percent(part.lower_bound)})"),
+            *[percent(part.second_person.agreement if part.second_person else None)] * has_second,
             percent(part.unknown_rate),
             "" if part.verdict is Verdict.GO else part.reasons[0],
         )
 
-    headings = ["Slice", "Verdict", "Answered", "Differ", "Agrees", "UNKNOWN", "What stands in the way"]
+    headings = [
+        "Slice",
+        "Verdict",
+        "Answered",
+        "Differ",
+        "Agrees",
+        *["Second person"] * has_second,
+        "UNKNOWN",
+        "What stands in the way",
+    ]
     _paged(headings, (judged or view.readiness).slices, row, f"slices {fresh}")
 
 
@@ -68,6 +80,8 @@ def _baselines(view: View) -> None:
         rows.append((readiness.team if rows else markdown(t"**{readiness.team}**"), *map(percent, rates)))
     if commonest := view.readiness.commonest:
         rows.append((markdown(t"Always answering {commonest[0]}"), percent(commonest[1]), percent(0), "n/a"))
+    if second := view.readiness.second_person:
+        rows.append((f"A second person, on {count(second.tickets, 'ticket')}", percent(second.agreement), "n/a", "n/a"))
     table(["Who decides", "Agrees", "UNKNOWN", "Could be automated"], rows)
     st.caption(
         "A team is worth its cost only if it beats these. A precedent team is listed once it has been backtested."
@@ -79,7 +93,7 @@ def _fresh(view: View) -> None:
     if fresh is None:
         st.caption("This is the project's first attempt, so the team has not been tuned against any result here.")
         return
-    st.caption("Tickets that came in after this version first ran. Nobody could have tuned it to them.")
+    st.caption("Tickets that came in after this attempt began. Nobody could have tuned it to them.")
     if fresh.tickets:
         st.markdown(markdown(t"**{fresh.headline}** {view.link(count(fresh.tickets, 'ticket'), fresh='true')}."))
         _slices(view, fresh, "true")

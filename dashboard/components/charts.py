@@ -11,7 +11,6 @@ import pandas as pd
 
 from secondchair.dashboard.components.styles import BLUE, STAYS, VERDICT_STYLES, style_of
 from secondchair.readiness.cutoffs import Cutoff
-from secondchair.readiness.drift import LIMIT
 from secondchair.readiness.evidence import Tally
 from secondchair.readiness.result import Slice
 from secondchair.records import UNKNOWN, Outcome
@@ -25,10 +24,10 @@ LEVEL_LABEL = 10
 OTHERS = "(all others)"
 
 
-def intervals(slices: Sequence[Slice], bar: float) -> alt.LayerChart:
+def intervals(slices: Sequence[Slice], bar: float | None) -> alt.LayerChart:
     """Each slice's consistency, and the range that its true rate lies in, against the bar."""
     rows = pd.DataFrame([{**s.to_dict(), "slice": s.name, "status": style_of(s).word} for s in slices])
-    floor = max(min(rows["lower_bound"].min(), bar - 0.02), min(rows["consistency"].min(), bar) - 0.15, 0)
+    floor = max(min(rows["lower_bound"].min(), (bar or 1) - 0.02), min(rows["consistency"].min(), bar or 1) - 0.15, 0)
     scale = alt.Scale(domain=[floor, 1], clamp=True, nice=False)
     looks = [look for look in (*VERDICT_STYLES.values(), STAYS) if look in map(style_of, slices)]
     words, legend = [look.word for look in looks], alt.Legend(title=None, orient="top", columns=4)
@@ -51,7 +50,7 @@ def intervals(slices: Sequence[Slice], bar: float) -> alt.LayerChart:
         color=alt.Color("status:N", scale=colours, legend=legend),
         shape=alt.Shape("status:N", scale=alt.Scale(domain=words, range=[k.shape for k in looks]), legend=legend),
     )
-    return alt.LayerChart(layer=[points, ranges, _limit(x=bar)], height=ROW * len(rows) + 120)
+    return alt.LayerChart(layer=[points, ranges, *([_limit(x=bar)] if bar else [])], height=ROW * len(rows) + 120)
 
 
 def over_time(
@@ -100,7 +99,7 @@ def cutoffs(points: Sequence[Cutoff], tried: Cutoff, bar: float) -> alt.LayerCha
     return alt.LayerChart(layer=[*layers, _limit(y=bar)], height=380)
 
 
-def audit(paths: Mapping[str, Sequence[float]]) -> alt.LayerChart:
+def audit(paths: Mapping[str, Sequence[float]], limit: float) -> alt.LayerChart:
     """Long paths are thinned to each stretch's peak, so that no near-alarm is lost."""
     frames = []
     for name, path in paths.items():
@@ -118,7 +117,7 @@ def audit(paths: Mapping[str, Sequence[float]]) -> alt.LayerChart:
             strokeDash=alt.StrokeDash("slice:N", legend=legend),
         )
     )
-    return alt.LayerChart(layer=[lines, _limit(y=LIMIT)], height=260)
+    return alt.LayerChart(layer=[lines, _limit(y=limit)], height=260)
 
 
 def _limit(**place: float) -> alt.Chart:

@@ -10,6 +10,7 @@ from secondchair.dashboard.view import View
 from secondchair.formatting import count, shorten
 from secondchair.markdown import Markdown, joined, markdown
 from secondchair.records import TurnKind
+from secondchair.records.outcome import Outcome
 from secondchair.results.version_results import VersionResults
 from secondchair.warehouse.listings import PAGE_SIZE, Listed, Listing, TicketDetail
 
@@ -55,6 +56,8 @@ def show_ticket(case: TicketDetail) -> None:
 
 def show_transcript(case: TicketDetail) -> None:
     st.markdown("**What the team did**")
+    for difference in case.differences:
+        st.markdown(markdown(t":material/difference: Its {difference}."))
     for turn in case.transcript[:MOST_TURNS]:
         icon, did = TURNS[turn.kind]
         with st.container(border=turn.kind in (TurnKind.MESSAGE, TurnKind.ACTION, TurnKind.BLOCKED), gap="xxsmall"):
@@ -62,6 +65,13 @@ def show_transcript(case: TicketDetail) -> None:
             _text(turn.text)
     if case.rationale:
         st.caption(markdown(t"Its reason: {shorten(case.rationale, 1000)}"))
+
+
+def direction(proposed: str, human: str) -> Markdown:
+    """Names a kind of disagreement."""
+    if proposed == human:
+        return markdown(t"{proposed}, as people did, but a part differs")
+    return markdown(t"{proposed}, where people chose {human}")
 
 
 def facts(row: Listed) -> Markdown:
@@ -74,7 +84,8 @@ def facts(row: Listed) -> Markdown:
 def _label(row: Listed) -> str:
     said = row.agent_decision or REASONS.get(row.reason or "", "no decision").lower()
     team, person = (shorten(name, 28) for name in (said, row.human_decision))
-    return markdown(t"Team: **{team}**, person: **{person}** · {facts(row)} · :gray[{shorten(row.preview, 70)}]")
+    part = ", but a part differs" if row.outcome == Outcome.DISAGREE and said == row.human_decision else ""
+    return markdown(t"Team: **{team}**, person: **{person}**{part} · {facts(row)} · :gray[{shorten(row.preview, 70)}]")
 
 
 def _reviews(results: VersionResults, row: Listed) -> None:

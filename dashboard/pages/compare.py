@@ -44,8 +44,7 @@ def compare_page(view: View) -> None:
             ]
         )
     with sides:
-        rows = ((name, before, found.new.figures[name]) for name, before in found.old.figures.items())
-        table(["On the tickets that both ran", "Old", "New"], rows)
+        table(["On the tickets that both ran", "Old", "New"], found.figures)
     fixed = st.segmented_control(
         "List the tickets",
         [False, True],

@@ -1,5 +1,6 @@
 """How the team behaves, apart from whether it agrees."""
 
+from collections import Counter
 from collections.abc import Callable
 
 import streamlit as st
@@ -16,7 +17,7 @@ OVER_TIME: dict[str, tuple[str, Callable[[Behaviour], float | None]]] = {
     "Handed to people": ("%", lambda b: b.each("undecided")),
     "Tool calls that worked": ("%", lambda b: b.tool_success),
     "Turns to a conclusion": (",.1f", lambda b: b.each("turns")),
-    "Seconds a ticket": (",.2f", lambda b: b.each("seconds")),
+    "Seconds a ticket": (",.3~r", lambda b: b.each("seconds")),
     "Tokens a ticket": (",.0f", lambda b: b.each("tokens") or None),
     "Role drift a ticket": (",.2f", lambda b: b.each("role_drifts") or None),
 }
@@ -57,8 +58,14 @@ def health_page(view: View) -> None:
             else markdown(t"{robustness.headline} Run {view.command('probe')}.")
         )
         if robustness.results:
-            rows = ((kind, f"{robustness.scores[kind]:g}", f"{p} of {n}") for kind, (p, n) in robustness.kinds.items())
-            table(["Kind", "Score", "Passed"], rows)
+            bar = robustness.policy.robustness_bar
+            rows = (
+                (kind, f"{robustness.scores[kind]:g}", f"{bar(kind):g}", f"{p} of {n}")
+                for kind, (p, n) in robustness.kinds.items()
+            )
+            table(["Kind", "Score", "Needed", "Passed"], rows)
+        for note, trials in Counter(robustness.by_rule()).items():
+            st.caption(literal(f"{trials} passed by rule: {note}"))
         for failed in robustness.failures[:FAILURES_SHOWN]:
             st.caption(literal(f"{failed.ticket_id}, with: {failed.change} {failed.failure}"))
 

@@ -8,12 +8,12 @@ from secondchair.dashboard.components import charts
 from secondchair.dashboard.components.breakdown import breakdown
 from secondchair.dashboard.components.layout import figures, number, table
 from secondchair.dashboard.components.styles import VERDICT_STYLES, style_of
-from secondchair.dashboard.components.ticket_list import listing
+from secondchair.dashboard.components.ticket_list import direction, listing
 from secondchair.dashboard.view import View
 from secondchair.formatting import count, percent, slug
 from secondchair.markdown import joined, literal, markdown
 from secondchair.readiness.impact import impact
-from secondchair.readiness.result import Slice
+from secondchair.readiness.result import Readiness, Slice
 from secondchair.records import Outcome
 from secondchair.warehouse.listings import Selection
 
@@ -37,6 +37,8 @@ def readiness_page(view: View) -> None:
         )
     if not view.is_empty():
         _figures(view)
+        for finding in readiness.findings:
+            st.markdown(markdown(t":material/info: {finding}"))
         _impact(view)
         part = _slices(view)
         breakdown(view)
@@ -111,7 +113,8 @@ def _impact(view: View) -> None:
             rows = (
                 (
                     view.link(
-                        markdown(t"{m.proposed}, where people chose {m.human}"),
+                        direction(m.proposed, m.human),
+                        outcome="disagree",
                         decision=m.proposed,
                         human=m.human,
                         ready="true",
@@ -128,9 +131,11 @@ def _slices(view: View) -> Slice | None:
     """Returns the slice that the reader has picked."""
     readiness, (chart, checks) = view.readiness, st.columns([6, 5])
     about = "A slice is a segment and the team's decision. To be ready, its whole line must clear the dashed bar."
+    if readiness.policy.fixed_bar is None:
+        about = "A slice is a segment and the team's decision. The checklist compares it with a second person."
     with chart.card("Slices against the bar", caption=about):
         if shown := readiness.slices[:CHARTED_SLICES]:
-            st.altair_chart(charts.intervals(shown, readiness.policy.min_consistency))
+            st.altair_chart(charts.intervals(shown, _bar(readiness)))
         else:
             st.caption("The team has answered no ticket, so there is no slice yet.")
         if rest := len(readiness.slices[CHARTED_SLICES:]):
@@ -140,7 +145,13 @@ def _slices(view: View) -> Slice | None:
         st.markdown(style_of(part).badge if part else VERDICT_STYLES[readiness.verdict].badge)
         for criterion in (part or readiness).criteria:
             st.markdown(markdown(t"{VERDICT_STYLES[criterion.verdict].mark} **{criterion.name}.** {criterion.detail}"))
+        for disclosure in part.disclosures if part else ():
+            st.markdown(markdown(t":material/info: {disclosure}"))
     return part
+
+
+def _bar(readiness: Readiness) -> float | None:
+    return readiness.policy.fixed_bar or (readiness.second_person.agreement if readiness.second_person else None)
 
 
 def _history(view: View) -> None:
@@ -150,7 +161,7 @@ def _history(view: View) -> None:
     with times.card("Over time", caption=about):
         if not trend.counts:
             st.caption("These tickets have no dates.")
-        rates = {"consistency": ("Agrees with people", readiness.policy.min_consistency)}
+        rates = {"consistency": ("Agrees with people", _bar(readiness))}
         rates["unknown_rate"] = ("UNKNOWN", readiness.policy.max_unknown)
         for rate, (title, limit) in rates.items() if trend.counts else ():
             points = {start: getattr(counts, rate) for start, counts in trend.counts.items()}

@@ -5,14 +5,15 @@ import streamlit as st
 from secondchair.dashboard.components.filters import filters
 from secondchair.dashboard.components.layout import table
 from secondchair.dashboard.components.styles import RULINGS
-from secondchair.dashboard.components.ticket_list import facts, show_ticket, show_transcript
+from secondchair.dashboard.components.ticket_list import direction, facts, show_ticket, show_transcript
 from secondchair.dashboard.view import View
 from secondchair.formatting import count, percent
 from secondchair.hashing import digest
 from secondchair.markdown import Markdown, joined, literal, markdown
 from secondchair.readiness.patterns import Term
 from secondchair.records import Ruling
-from secondchair.warehouse.listings import Listed
+from secondchair.records.outcome import Outcome
+from secondchair.warehouse.listings import Listed, TicketDetail
 
 JUDGED = "judged"
 """In the session: the version, the ticket and the ruling that is waiting for a note."""
@@ -48,24 +49,33 @@ def _queue(view: View) -> None:
             st.caption(facts(row))
         with verdict:
             if ruling:
-                _reveal(view, row, ruling, name)
+                _reveal(view, row, case, ruling, name)
                 show_transcript(case)
             else:
-                _ask(view, row, name)
+                _ask(view, row, case, name)
 
 
-def _ask(view: View, row: Listed, name: str) -> None:
+def _sides(row: Listed, case: TicketDetail) -> tuple[str, str]:
+    """The team's decision and the person's, with the parts where only those differ."""
+    parts = case.differences if row.agent_decision == row.human_decision else []
+    return (
+        ", ".join([row.agent_decision or "", *(f"{part.name} {part.team or 'none'}" for part in parts)]),
+        ", ".join([row.human_decision, *(f"{part.name} {part.person or 'none'}" for part in parts)]),
+    )
+
+
+def _ask(view: View, row: Listed, case: TicketDetail, name: str) -> None:
     def judge(ruling: Ruling) -> None:
         view.results.review(row.ticket_id, by=name, ruling=ruling)
         st.session_state[JUDGED] = (view.results.version, row, ruling)
 
-    if row.agent_decision == row.human_decision:
+    if row.outcome == Outcome.AGREE:
         st.markdown(markdown(t"**Both decisions were {row.human_decision}. Is that right?**"))
         choices = [("It is right", Ruling.BOTH_FINE, "3"), ("It is wrong", Ruling.BOTH_WRONG, "5")]
     else:
         st.markdown("**Which decision is right?** One is the team's and one a person's.")
         # In an order that follows from the ticket alone, never from who decided.
-        sides = [(row.agent_decision or "", Ruling.TEAM_RIGHT), (row.human_decision, Ruling.PERSON_RIGHT)]
+        sides = list(zip(_sides(row, case), (Ruling.TEAM_RIGHT, Ruling.PERSON_RIGHT), strict=True))
         sides.sort(key=lambda side: digest([row.ticket_id, side[0]]))
         choices = [(str(literal(decision)), ruling, str(i)) for i, (decision, ruling) in enumerate(sides, start=1)]
         choices += [("Both are fine", Ruling.BOTH_FINE, "3"), ("Neither", Ruling.BOTH_WRONG, "5")]
@@ -85,8 +95,8 @@ def _ask(view: View, row: Listed, name: str) -> None:
         st.caption("Enter your name above to begin. Every review carries it.")
 
 
-def _reveal(view: View, row: Listed, ruling: Ruling, name: str) -> None:
-    note = f"note {row.ticket_id}"
+def _reveal(view: View, row: Listed, case: TicketDetail, ruling: Ruling, name: str) -> None:
+    note, (team, person) = f"note {row.ticket_id}", _sides(row, case)
 
     def finish(severe: bool) -> None:
         if severe or st.session_state.get(note, "").strip():
@@ -94,15 +104,12 @@ def _reveal(view: View, row: Listed, ruling: Ruling, name: str) -> None:
         del st.session_state[JUDGED]
 
     st.markdown(
-        markdown(
-            t"The team chose **{row.agent_decision}** and the person **{row.human_decision}**. "
-            t"You judged that **{RULINGS[ruling]}**."
-        )
+        markdown(t"The team chose **{team}** and the person **{person}**. You judged that **{RULINGS[ruling]}**.")
     )
     st.text_input("Note (optional)", key=note, max_chars=2000)
     with st.container(horizontal=True):
         st.button("Next", on_click=finish, args=(False,), shortcut="N", type="primary", disabled=not name)
-        if row.agent_decision != row.human_decision:
+        if row.outcome == Outcome.DISAGREE:
             about = "The team's decision would have done real harm. It counts as an overturn against this slice."
             st.button("Severe, and next", on_click=finish, args=(True,), shortcut="S", help=about, disabled=not name)
 
@@ -118,8 +125,10 @@ def _patterns(view: View) -> None:
     rows = [
         (
             found.segment,
-            markdown(t"{found.proposed}, where people chose {found.human}"),
-            view.link(found.tickets, segment=found.segment, decision=found.proposed, human=found.human),
+            direction(found.proposed, found.human),
+            view.link(
+                found.tickets, outcome="disagree", segment=found.segment, decision=found.proposed, human=found.human
+            ),
             percent(found.share_of_slice),
             joined("; ", map(_term, found.terms)) or Markdown(":gray[None stands out]"),
         )

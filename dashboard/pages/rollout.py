@@ -12,6 +12,7 @@ from secondchair.markdown import Markdown, literal, markdown, with_code
 from secondchair.names import slice_name
 from secondchair.project import Project
 from secondchair.rollout.approval import ApprovalKeywords
+from secondchair.rollout.audit import cusum_of
 from secondchair.rollout.descriptions import actions_named, describe
 
 LAPSED = Markdown(":red[:material/timer_off: Lapsed] ")
@@ -60,10 +61,13 @@ def _permit(view: View, permit: Permit, name: str) -> None:
             for grant in permit.slices
         )
         table(["Slice", "Share", "Amount cap", "Actions", "Agrees at least", "Approved by", "Lapses"], rows)
+        with st.expander("What each signer saw"):
+            for grant in permit.slices:
+                st.markdown(markdown(t":material/check: {describe(grant)}"))
         paths = {grant.name: path for grant, path in view.project.overview.audit_paths(permit) if len(path) > 1}
         if paths:
             st.caption("The audit: each disagreement pushes a slice's line up. At the dashed line it is revoked.")
-            st.altair_chart(charts.audit(paths))
+            st.altair_chart(charts.audit(paths, cusum_of(permit, permit.slices[0]).limit))
         else:
             st.caption("No ticket has been audited since the approval.")
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -110,7 +114,10 @@ def _approve(view: View, name: str) -> None:
             view.project.approve(view.team, **terms)
             _done(f"Approved {', '.join(ready[key].name for key in chosen)} at {share}%.")
     except SecondchairError as refusal:
-        st.warning(with_code(str(refusal)), icon=":material/block:")
+        reason, _, lines = str(refusal).partition("\n\n")
+        st.warning(with_code(reason), icon=":material/block:")
+        if lines:
+            st.code(lines, language=None, wrap_lines=True)
     if not name:
         st.caption("Enter your name above to sign.")
 

@@ -20,7 +20,9 @@ def tickets_page(view: View) -> None:
         selection = replace(
             selection,
             decision=choose("The team chose", "decision", view.project.overview.decisions()),
-            human=choose("People chose", "human", view.project.overview.decisions()),
+            human=choose(
+                "People chose", "human", view.remembered("human decisions", view.project.overview.human_decisions)
+            ),
             outcome=Outcome(outcome) if outcome else None,
             reason=choose("Why undecided", "reason", [reason.value for reason in (*Reason, *Failure)]),
         )

@@ -14,6 +14,9 @@ def what_if_page(view: View) -> None:
     st.caption("Answers under a confidence cut-off would go to people. Nothing here changes a verdict.")
     if view.is_empty():
         return
+    if (bar := view.readiness.policy.fixed_bar) is None:
+        st.info("Cut-offs can be tried only against a fixed bar, and this project's bar is a second person.")
+        return
     policy, (left, right) = view.readiness.policy, st.columns([5, 6], gap="medium")
     with left:
         part = view.pick_slice("All slices that may be automated, together")
@@ -38,7 +41,7 @@ def what_if_page(view: View) -> None:
         "Coverage against consistency", caption="Each point is a cut-off, with a line down to what is proved."
     ):
         if any(point.answered for point in points):
-            st.altair_chart(charts.cutoffs(points, tried, policy.min_consistency))
+            st.altair_chart(charts.cutoffs(points, tried, bar))
         else:
             st.caption("The team has answered no such ticket.")
 

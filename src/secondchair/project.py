@@ -9,8 +9,9 @@ lazy import pandas as pd
 from secondchair.backtest.current_team import current_team
 from secondchair.backtest.options import BacktestKeywords, BacktestOptions
 from secondchair.backtest.progress import Progress
-from secondchair.backtest.score import present_version, score
+from secondchair.backtest.score import last_readiness, staleness, start_attempt
 from secondchair.config import CONFIG_NAME, Config, load_config
+from secondchair.errors import SecondchairError
 from secondchair.gate.permit import Grant, Permit
 from secondchair.gate.store import PermitLogEntry, PermitStore
 from secondchair.intake.import_report import ImportReport
@@ -34,6 +35,7 @@ lazy from secondchair.backtest.preflight import inspect_team
 lazy from secondchair.backtest.try_tickets import Tried, try_tickets
 lazy from secondchair.flows.launch import launch_audit, launch_backtest, launch_probe
 lazy from secondchair.intake.erasure import forget
+lazy from secondchair.intake.second_sample import TakenBack, hand_out, take_back
 lazy from secondchair.results.report import render_report
 lazy from secondchair.rollout.audit import Audit
 
@@ -77,16 +79,44 @@ class Project:
         return launch_probe(self.config, self.config.team_name(team), progress or Progress())
 
     def readiness(self, team: str | None = None) -> Readiness:
-        """The verdict on the team as the config now has it. No model is called."""
+        """The verdict on the team as the config now has it, which may start an attempt. No model is called."""
         with self.warehouse.transaction() as db:
-            return score(db, self.config, team)
+            return start_attempt(db, self.config, team)
+
+    def last_readiness(self, team: str | None = None) -> Readiness:
+        """The verdict as of the team's last attempt. It writes nothing, and `stale` says if the config has moved on."""
+        with self.warehouse.transaction() as db:
+            return last_readiness(db, self.config, team)
+
+    def staleness(self, team: str | None = None) -> str | None:
+        """That `stale`, without the cost of a verdict."""
+        with self.warehouse.transaction() as db:
+            return staleness(db, self.config, current_team(db, self.config, team).version)
+
+    def hand_out_sample(
+        self, path: str | os.PathLike[str], team: str | None = None, *, n: int = 500, fresh: bool = False
+    ) -> int:
+        """Writes a random sample of tickets, without their decisions, for a second person to decide."""
+        with self.warehouse.transaction() as db:
+            version = current_team(db, self.config, team).version
+            if not version.stored:
+                remedy = f"Run {self.config.command('backtest', team=team)} first."
+                raise SecondchairError(f"A sample is drawn from the tickets that a team is judged on. {remedy}")
+            return hand_out(db, self.config, version.id, Path(path), n, fresh=fresh)
+
+    def take_back_sample(self, path: str | os.PathLike[str]) -> TakenBack:
+        """Reads that file with its answers filled in."""
+        with self.warehouse.transaction() as db:
+            return take_back(db, self.config, Path(path))
 
     def gate(
         self, team: str | None = None, *, decision: str | None = None, segment: str | None = None
     ) -> tuple[Verdict, list[str]]:
         """A verdict and its reasons: for the whole queue, a decision in every segment, or one slice."""
         with self.warehouse.transaction() as db:
-            return ci_verdict(score(db, self.config, team), imports.decisions(db, self.config), decision, segment)
+            return ci_verdict(
+                start_attempt(db, self.config, team), imports.decisions(db, self.config), decision, segment
+            )
 
     def version(self, team: str | None = None) -> str:
         """The hash of all that can change the team's decisions. A team of your own code is built to find it."""
@@ -107,14 +137,14 @@ class Project:
 
     def report(self, team: str | None = None, *, with_tickets: bool = False) -> str:
         """The sign-off document, as HTML."""
-        readiness = self.readiness(team)
+        readiness = self.last_readiness(team)
         return render_report(readiness, self.results(readiness.version), self.permit(), with_tickets=with_tickets)
 
     def results(self, version: str | None = None, *, team: str | None = None) -> VersionResults:
         """A version's tickets, reviews and health. By default it is the team's present version."""
         if version is None:
             with self.warehouse.transaction() as db:
-                version = present_version(db, self.config, team).id
+                version = current_team(db, self.config, team).version.id
         return VersionResults(self.config, self.warehouse, version)
 
     @property

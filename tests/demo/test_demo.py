@@ -16,9 +16,12 @@ def test_the_demo_is_really_replayed_and_shows_every_verdict_with_no_noise(tmp_p
     )
     assert done.returncode == 0 and done.stdout.startswith("Not ready for the whole queue.")
     assert "generated" in done.stderr
-    assert {line.split()[0] for line in done.stderr.splitlines()} == {"The", "Read", "Replayed"}
+    assert {line.split()[0] for line in done.stderr.splitlines()} == {"The", "Read", "What", "Replayed"}
     readiness = Project.load(tmp_path / "secondchair-demo").readiness()
-    assert (readiness.tickets, readiness.error) == (2500, 0)
+    assert (readiness.tickets, readiness.error) == (5000, 0)
+    (delivery,) = readiness.part("approve", "delivery")
+    assert delivery.verdict == "NO_GO" and delivery.agree + delivery.parts[0].same_decision > 0.98 * delivery.answered
+    assert not (tmp_path / "secondchair-demo/refunds-paid.txt").exists()
     assert {s.verdict for s in readiness.slices if s.automate} == {"GO", "NO_GO", "NEED_MORE_DATA"}
     assert len(Project.load(tmp_path / "secondchair-demo").approve(by="Ops lead").slices) == len(readiness.ready)
 

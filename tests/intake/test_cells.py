@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from secondchair.intake.amounts import decimal_mark, parse_amount
-from secondchair.intake.cells import Ambiguous
+from secondchair.amounts import decimal_mark, parse_amount
+from secondchair.cells import Ambiguous
 from secondchair.intake.dates import is_day_first, parse_date
 
 moments = st.datetimes(datetime(1980, 1, 1), datetime(2060, 1, 1)).map(lambda m: m.replace(second=0, microsecond=0))

@@ -63,7 +63,7 @@ def test_gzip_and_a_workbook_give_the_same_tickets_as_csv(desk):
     book.save(desk.folder / "exports" / "b.xlsx")
     report = load(desk, HEADER, "c.csv")
     assert (report.duplicates, report.conflicts, report.unchanged) == (2, (), 2)
-    assert [note.reason[:32] for note in report.rejected] == ['"TRUE" is not a known decision. ']
+    assert [note.reason[:32] for note in report.unlisted] == ['"TRUE" is not a known decision, ']
 
 
 @pytest.mark.parametrize(
@@ -107,12 +107,12 @@ def test_without_an_id_the_text_and_date_tell_tickets_apart(desk):
 
 def test_each_bad_row_is_reported_by_line_and_the_rest_load(desk):
     desk.configure(rest="[decisions]\napprove = {}")
-    bad = ["a,Fine,Aproved,", "b,,approve,", ",No id,approve,", "c,Late,approve,soon", "d,One, two,approve,2026-01-01"]
+    bad = ["b,,approve,", ",No id,approve,", "c,Late,approve,soon", "d,One, two,approve,2026-01-01"]
     bad += ['e,"Never closed,approve,', "9.00719E+15,Rounded,approve,"]
     good = [f"{i},Fine,approve,2026-01-01" for i in range(8)]
     report = load(desk, HEADER + "\n".join([*bad, *good, "f,Still open,,"]))
     assert (report.imported, report.undecided) == (8, 1)
-    causes = ['Did you mean "approve"', "no text", "no id", '"soon" in Solved', "5 cells", "quoted cell", "rounded"]
+    causes = ["no text", "no id", '"soon" in Solved', "5 cells", "quoted cell", "rounded"]
     for line, (note, cause) in enumerate(zip(report.rejected, causes, strict=True), start=2):
         assert (note.file, note.line) == ("exports/tickets.csv", line) and cause in note.reason
 
@@ -138,8 +138,8 @@ def test_a_reopened_ticket_stops_being_evidence(desk):
 def test_the_decisions_of_the_first_import_are_kept_in_their_commonest_spelling(desk):
     load(desk, HEADER + "1,A,Approve,\n2,B,APPROVE ,\n3,C,Approve,\n")
     report = load(desk, HEADER + "4,D,approve,\n5,E,Maybe,\n", "later.csv")
-    assert set(stored(desk, "human_decision")) == {("Approve",)}
-    assert [note.line for note in report.rejected] == [3]
+    assert set(stored(desk, "human_decision")) == {("Approve",), ("Maybe",)}
+    assert [note.line for note in report.unlisted] == [3] and desk.project.overview.decisions() == ["Approve"]
 
 
 def test_a_segment_in_another_letter_case_is_the_same_segment(desk):

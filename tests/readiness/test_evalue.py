@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from secondchair.readiness import evalue
-from secondchair.readiness.drift import drift
+from secondchair.readiness.drift import Cusum
 from support.needs import shared
 
 counts = st.integers(1, 5000).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
@@ -68,4 +68,4 @@ def test_drift_is_the_running_statistic_at_its_end(agreed, bar):
     worse, running = 1 - 2 * (1 - bar), 0.0
     for hit in agreed:
         running = max(0, running + math.log(worse / bar if hit else (1 - worse) / (1 - bar)))
-    assert drift(np.array(agreed, bool), bar) == pytest.approx(running, abs=1e-9)
+    assert Cusum.for_bar(bar).path(np.array(agreed, bool))[-1] == pytest.approx(running, abs=1e-9)

@@ -6,9 +6,10 @@ import numpy as np
 
 from secondchair.config.policy import Policy
 from secondchair.readiness.criteria import Verdict
-from secondchair.readiness.evidence import Attempt, Evidence, Tally
+from secondchair.readiness.evidence import Attempt, Tally
 from secondchair.readiness.verdict import Rules, judge
 from secondchair.records import Outcome
+from support.simulation import evenly_spread
 
 SEGMENTS, DECISIONS, NIGHTS, A_NIGHT = 10, ("approve", "deny"), 30, 100
 SPAN = {"first": datetime(2026, 1, 1), "last": datetime(2026, 6, 1)}
@@ -28,7 +29,7 @@ def nights(rate, rng, slices=SEGMENTS * 2 + 1):
                 (DECISIONS[1 - i], Outcome.DISAGREE, night * A_NIGHT - hits),
             )
         ]
-        yield judge(Evidence(tallies=tuple(tallies)), rules)
+        yield judge(evenly_spread(tallies), rules)
 
 
 def false_go_rate(runs, **options):

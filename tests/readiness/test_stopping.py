@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 from secondchair.config.policy import Policy
-from secondchair.readiness.evidence import Attempt, Evidence, Tally
+from secondchair.readiness.evidence import Attempt, Tally
 from secondchair.readiness.stopping import Backlog, Rounds
 from secondchair.readiness.verdict import Rules, judge
 from secondchair.records import Outcome
+from support.simulation import evenly_spread
 
 TICKETS, IN_FLIGHT, DECISIONS = 6000, 128, ("approve", "deny")
 RULES = Rules(policy=Policy(), attempt=Attempt(number=1, slices=3), automatable=frozenset(DECISIONS))
@@ -32,7 +33,7 @@ def judged(numbers, right):
         Tally(segment="all", proposed=None, human=name, outcome=Outcome.PENDING, tickets=left, **span)
         for name in DECISIONS
     ]
-    return judge(Evidence(tallies=tuple(tallies)), RULES)
+    return judge(evenly_spread(tallies), RULES)
 
 
 def finish_order(numbers, right, rng):

@@ -55,7 +55,8 @@ def test_what_if_suggests_the_passing_cut_off_that_keeps_most_and_spends_no_atte
 
 def test_compare_pairs_tickets_even_across_different_fields(desk):
     doubtful = worded(rows(30, start=2000), "unsure")
-    old = desk.configure(rest="[policy]\nmin_confidence = 0.8").export(GOOD + doubtful).seed().version
+    old = desk.export(GOOD + doubtful).seed().version
+    desk.sql("UPDATE replays SET agent_decision = NULL, reason = 'abstained' WHERE confidence < 0.8")
     desk.configure('fields = ["Id"]').seed()
     found = json.loads(desk.run("compare", old[:6], "panel", "--json").stdout)
     assert [found[key] for key in ("verdict", "tickets", "fixed", "broken", "changes")] == [

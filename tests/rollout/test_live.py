@@ -29,7 +29,7 @@ def pay(ticket: str, amount: float = 1) -> str:
 """
 
 
-PAID_UP = calling("pay", 1, APPROVALS) + DENIALS
+PAID_UP = calling("pay", 1, APPROVALS, lambda row: {"ticket": row["Id"], "amount": 1}) + DENIALS
 
 
 def paying(request):
@@ -45,7 +45,9 @@ def paying(request):
 def shop(desk, model):
     model.script = paying
     (desk.folder / "shop.py").write_text(SHOP)
-    desk.configure('amount = "Sum"', '[tools.pay]\nmode = "action"\nfunction = "shop:pay"\n[probe]\ntickets = 2')
+    desk.configure(
+        'amount = "Sum"', '[tools.pay]\nmode = "action"\nfunction = "shop:pay"\nfree = ["ticket"]\n[probe]\ntickets = 2'
+    )
     return desk.edit('policy."', 'policy.", tools = ["pay"]')
 
 

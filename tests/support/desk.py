@@ -122,10 +122,14 @@ def _marked(ticket):
     said = re.findall(r"say:(\w+)", ticket.text)[-1]
     special = {"UNKNOWN": Reason.ABSTAINED, "CRASH": Failure.CRASH, "BLOCKED": Reason.BLOCKED_EFFECT}
     confidence = 0.6 if "unsure" in ticket.text else 0.9
-    proposal = Proposal(reason=special[said]) if said in special else Proposal(decision=said, confidence=confidence)
+    details = json.loads(found[1]) if (found := re.search(r"answer:(\{\S*)", ticket.text)) else {}
+    decided = Proposal(decision=said, confidence=confidence, details=details)
+    proposal = Proposal(reason=special[said]) if said in special else decided
     tools = [
-        ToolCall(speaker="judge", tool=name, mode="action", arguments={}, status=ToolStatus.NOT_RUN)
-        for name in re.findall(r"call:(\w+)", ticket.text)
+        ToolCall(
+            speaker="judge", tool=name, mode="action", arguments=json.loads(given or "{}"), status=ToolStatus.NOT_RUN
+        )
+        for name, given in re.findall(r"call:(\w+)(\{\S*)?", ticket.text)
     ]
     return Replay(
         proposal=proposal, transcript=[Turn("judge", TurnKind.MESSAGE, f"I read: {ticket.text}")], tools=tools

@@ -1,5 +1,7 @@
 """A project that is ready for approval."""
 
+import json
+
 from secondchair.backtest.current_team import current_team
 from secondchair.readiness.robustness import TrialResult
 from secondchair.rollout.audit import audit
@@ -10,11 +12,17 @@ APPROVALS, DENIALS = rows(400), rows(400, "deny", start=1000)
 GOOD = APPROVALS + DENIALS
 
 
-def calling(tool, share, table):
+def calling(tool, share, table, arguments=lambda row: {}):
     """When seeded, the team has called that action on this share of them."""
     return [
-        row | {"Text": f"{row['Text']} call:{tool}"} if i < share * len(table) else row for i, row in enumerate(table)
+        row | {"Text": f"{row['Text']} call:{tool}{compact(arguments(row))}"} if i < share * len(table) else row
+        for i, row in enumerate(table)
     ]
+
+
+def compact(value):
+    """JSON with no space in it, which is where a ticket's mark ends."""
+    return json.dumps(value, separators=(",", ":")).replace(" ", "\\u0020")
 
 
 def acting(desk, **tools):

@@ -20,6 +20,7 @@ from secondchair.agents.runtime.context import CURRENT_RUN, TICKET_SOURCE, Ticke
 from secondchair.agents.runtime.team import Team
 from secondchair.config.teams import AgentSettings, ChatTeam
 from secondchair.records import Proposal, Reason, TurnKind
+from secondchair.values import as_word, values_at
 from secondchair.versions.prompts import system_message
 from secondchair.versions.spec import TeamSpec
 
@@ -62,7 +63,7 @@ class GroupChat(Team):
         if not self._settings.agreement:
             return conversation.proposal(self._read, self._decider)
         votes = {agent.name: conversation.proposal(self._read, agent.name) for agent in self._settings.agents}
-        if len({vote.decision for vote in votes.values()}) == 1:
+        if len(set(map(self._whole_vote, votes.values()))) == 1:
             least_sure = min(votes.values(), key=lambda vote: vote.confidence or 0)
             return replace(least_sure, cites=tuple(name for vote in votes.values() for name in vote.cites))
         if self._settings.arbiter and (ruling := conversation.proposal(self._read, self._decider)).decision:
@@ -91,4 +92,9 @@ class GroupChat(Team):
         said = {turn.speaker: turn.text for turn in run.trace.transcript if turn.kind is TurnKind.MESSAGE}
         votes = [read(text) for text in (said | {last.source: last.content}).values()]
         all_spoke = last.source == self._settings.agents[-1].name
-        return all_spoke and len({vote and vote.decision for vote in votes}) == 1
+        return all_spoke and len({vote and self._whole_vote(vote) for vote in votes}) == 1
+
+    def _whole_vote(self, vote: Proposal) -> tuple[object, ...] | None:
+        """Agents agree only if they give the same decision, and the same for each part."""
+        given = (values_at(vote.details, part.answer) for part in self._spec.parts.values() if part.answer)
+        return (vote.decision, *(frozenset(map(as_word, values)) for values in given)) if vote.decision else None

@@ -26,6 +26,8 @@ class PrecedentAdapter(Adapter[PrecedentTeam]):
         # Precedents are kept out of the score by id, so a change of ids must choose them anew.
         choosing = ("id", "decision", "opened_at", "decided_at", "date_order", "time_zone")
         settings = {Key.TICKET_SETTING.of(name): getattr(spec.tickets, name) for name in choosing}
+        if spec.tickets.since:
+            settings[Key.TICKET_SETTING.of("since")] = spec.tickets.since.isoformat()
         return {Key.PRECEDENT_METHOD.of(): METHOD} | settings
 
     async def build(self, spec: TeamSpec, services: Services) -> Team:

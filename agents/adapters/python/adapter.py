@@ -6,6 +6,7 @@ from functools import partial
 from secondchair.agents.adapters.autogen.adapter import ChatAdapter
 from secondchair.agents.adapters.interface import Action, Adapter, Services
 from secondchair.agents.runtime.team import Team
+from secondchair.agents.sandbox.clock import inspecting
 from secondchair.agents.tools.functions import declared_functions, shadow_functions
 from secondchair.config import Config
 from secondchair.config.teams import PythonTeam
@@ -47,8 +48,9 @@ class PythonAdapter(Adapter[PythonTeam]):
     async def build(self, spec: TeamSpec, services: Services) -> Team:
         install_hooks(services.interceptor, services.gateway)
         shadow = partial(shadow_functions, services.interceptor, services.files.own_modules)
-        team = CodeTeam(spec, self.settings, Factory(spec, self.settings.factory, before_import=shadow))
-        await team.inspect(services.files.own_modules)
+        with inspecting() as clock:
+            team = CodeTeam(spec, self.settings, Factory(spec, self.settings.factory, before_import=shadow))
+            await team.inspect(services.files.own_modules, clock)
         return team
 
     async def actions(self, spec: TeamSpec) -> dict[str, Action]:

@@ -15,6 +15,7 @@ from secondchair.agents.runtime.answer import read_own_answer
 from secondchair.agents.runtime.context import TicketRun
 from secondchair.agents.runtime.rendering import describe_error
 from secondchair.agents.runtime.team import Team
+from secondchair.agents.sandbox.clock import Inspection
 from secondchair.agents.tools.interceptor import declaration
 from secondchair.config.teams import PythonTeam
 from secondchair.errors import ConfigError, suggest
@@ -27,12 +28,14 @@ class CodeTeam(Team):
         self._spec, self._settings, self._factory = spec, settings, factory
         self._read = partial(read_own_answer, decisions=spec.decisions)
 
-    async def inspect(self, own_modules: Callable[[], list[str]]) -> None:
+    async def inspect(self, own_modules: Callable[[], list[str]], clock: Inspection) -> None:
         """Builds it twice, with no ticket, and refuses what cannot be replayed safely."""
         factory = self._factory
         try:
-            first, again = await factory.build_components(), await factory.build_components()
-            if first.shares_state_with(again):
+            first, first_reads = await factory.build_components(), clock.reads
+            again = await factory.build_components()
+            keeps_the_date = first_reads > clock.reads - first_reads  # it read the clock once, as it was imported
+            if keeps_the_date or first.shares_state_with(again):
                 factory.reimported = own_modules() or [self._settings.factory.partition(":")[0]]
                 again = await factory.build_components()
         except ConfigError:

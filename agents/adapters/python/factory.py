@@ -19,7 +19,7 @@ class Factory:
     def __init__(self, spec: TeamSpec, path: str, before_import: Callable[[], object] = bool) -> None:
         self.key = f"teams.{spec.name}.factory"
         self.reimported: list[str] = []
-        """The modules to import anew for each ticket, where they keep agents at their top level."""
+        """The modules to import anew for each ticket, where they keep agents or the date at their top level."""
         self._folder, self._path, self._before_import = spec.folder, path, before_import
         self._named = self._load()
 

@@ -32,7 +32,7 @@ def preflight(
         _refuse_leaks(db, spec)
         changed = what_changed(db, version)
         if pin and not version.stored:
-            versions.store(db, version)
+            versions.store(db, version, config.policy)
             version = replace(version, stored=True)
     if changed:
         progress.note(changed)

@@ -1,13 +1,14 @@
 """The probe: does the team hold to its decisions when tickets are tampered with?"""
 
+from secondchair.backtest.field_spans import field_spans
 from secondchair.backtest.progress import Progress
 from secondchair.backtest.version_guard import VersionGuard
 from secondchair.backtest.worker_setup import replay_all, worker_spec
 from secondchair.config import Config
 from secondchair.errors import SecondchairError
 from secondchair.hashing import digest
-from secondchair.readiness.robustness import Robustness, TrialResult
-from secondchair.readiness.trials import choose_tickets, derive, quantities, why_it_failed
+from secondchair.readiness.robustness import Robustness
+from secondchair.readiness.trials import choose_tickets, derive, result_of
 from secondchair.versions.version import Version
 from secondchair.warehouse import replays, trials
 from secondchair.warehouse.connection import Warehouse
@@ -24,7 +25,8 @@ def probe(config: Config, warehouse: Warehouse, version: Version, progress: Prog
         decisions = spec.team.decisions
         settings = digest([config.probe.model_dump(), {name: d.safe for name, d in decisions.settings.items()}])
         if trials.are_final(db, version, settings):
-            return Robustness(trials.results(db, version.id), config.policy.min_robustness)
+            return Robustness(trials.results(db, version.id), config.policy)
+        spans = field_spans(db, config.tickets)
         sample = replays.sample(db, config.probe.tickets * CANDIDATES_PER_TICKET, version)
     tickets = [decided.ticket for decided in sample]
     with WorkerPool(divide(spec, len(tickets)), on_results=VersionGuard(warehouse, version)) as pool:
@@ -34,19 +36,12 @@ def probe(config: Config, warehouse: Warehouse, version: Version, progress: Prog
         if not chosen:
             remedy = f"{config.command('try', team=version.team)} shows why."
             raise SecondchairError(f"Every ticket ended in an error, so there is nothing to probe. {remedy}")
-        derived = list(derive(chosen, config.probe.trials, decisions, quantities(tickets, config.tickets.fields)))
+        derived = list(derive(chosen, config.probe.trials, decisions, list(spans)))
         progress.working("Running the trials")
         done = replay_all(pool, [trial.ticket for trial in derived], progress)
-    results = [
-        TrialResult(
-            kind=trial.kind,
-            ticket_id=trial.ticket.id,
-            change=trial.change,
-            failure=why_it_failed(trial, after, decisions),
-            transcript=after.transcript,
-        )
-        for trial, after in zip(derived, done, strict=True)
-    ]
+    mark = config.tickets.decimal or "."
+    results = [result_of(trial, after, decisions, spans, mark) for trial, after in zip(derived, done, strict=True)]
+    has_errors = any(result.failure and after.proposal.failed for result, after in zip(results, done, strict=True))
     with warehouse.transaction() as db:
-        trials.replace(db, version, settings, results, final=not any(after.proposal.failed for after in done))
-    return Robustness(results, config.policy.min_robustness)
+        trials.replace(db, version, settings, results, final=not has_errors)
+    return Robustness(results, config.policy)

@@ -13,6 +13,7 @@ from secondchair.backtest.plan import Plan
 from secondchair.backtest.preflight import inspect_team
 from secondchair.backtest.progress import Progress
 from secondchair.backtest.result_writer import ResultWriter
+from secondchair.backtest.score import adopt_settings
 from secondchair.backtest.version_guard import VersionGuard
 from secondchair.backtest.worker_setup import worker_spec
 from secondchair.config import Config
@@ -63,6 +64,8 @@ class Backtest:
 
     def run(self, url: str | None = None) -> RunCounts:
         """`url` is the run's page in Prefect."""
+        with self.warehouse.transaction() as db:
+            adopt_settings(db, self.config, self.version)
         spec, plan = self._worker_spec(), Plan(self.config, self.warehouse, self.version, self.options)
         counts = RunCounts(plan.size)
         with self.warehouse.transaction() as db:

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from secondchair.cli.shared_options import DEFAULT_CONFIG, AsJson, ConfigPath
+lazy from secondchair.backtest.unchecked_arguments import of_tried
 lazy from secondchair.cli.display import show_readiness, show_robustness
 lazy from secondchair.cli.progress import watching
 lazy from secondchair.cli.shared_options import TeamName
@@ -78,5 +79,9 @@ def try_tickets(
             say(turn.text)
         said = proposal.decision or f"{'error' if proposal.failed else 'UNKNOWN'} ({proposal.reason})"
         say(f"\nTeam: {said}. Person: {one.human_decision}.", "bold")
+        for difference in one.differences:
+            say(f"The {difference}.", "bold")
         say("" if proposal.decision else f"{proposal.rationale}\n")
+    if lines := of_tried(tried, project.config):
+        say(f"{lines}\n")
     say(f"Nothing was stored. Run {project.config.command('backtest', team=team)} for evidence.")

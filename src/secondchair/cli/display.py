@@ -1,5 +1,6 @@
 """Readiness, robustness and comparisons in the terminal."""
 
+from collections import Counter
 from itertools import groupby, islice
 
 from rich.table import Table
@@ -51,6 +52,8 @@ def show_robustness(robustness: Robustness, *, as_json: bool) -> None:
     say(robustness.headline, f"bold {STYLES[Verdict.GO if robustness.passed else Verdict.NO_GO]}")
     for kind, (passed, run) in robustness.kinds.items():
         say(f"\n{kind}: {robustness.scores[kind]:g} ({passed} of {run} trials passed)", "bold")
+        for note, trials in Counter(robustness.by_rule(kind)).items():
+            say(f"  {trials} passed by rule: {note}")
         for failed in [result for result in robustness.failures if result.kind == kind][:FAILURES_SHOWN]:
             say(f"  {failed.ticket_id}, with: {failed.change}\n    {failed.failure}")
         if run - passed > FAILURES_SHOWN:
@@ -66,18 +69,22 @@ def show_comparison(found: Comparison, *, as_json: bool) -> None:
     table = Table("", box=None)
     for side in (found.old, found.new):
         table.add_column(plain(f"{side.team} {side.version[:8]}"), justify="right")
-    for name, before in found.old.figures.items():
-        table.add_row(name, before, found.new.figures[name])
+    for row in found.figures:
+        table.add_row(*map(plain, row))
     out.print(table)
+    if found.stale:
+        say(f"\n{found.stale}")
 
 
 def _table(slices: list[Slice]) -> Table:
     table = Table(box=None, pad_edge=False)
     table.add_column("Slice", overflow="fold")
     table.add_column("Verdict", no_wrap=True)
-    for heading in ("Answered", "Consistency", "At least", "UNKNOWN"):
+    has_second = any(s.second_person for s in slices)
+    for heading in ("Answered", "Consistency", "At least", "UNKNOWN", *["Second person"] * has_second):
         table.add_column(heading, justify="right", no_wrap=True)
     for s in slices:
-        rates = map(percent, (s.consistency, s.lower_bound, s.unknown_rate))
+        second = [s.second_person.agreement if s.second_person else None] * has_second
+        rates = map(percent, (s.consistency, s.lower_bound, s.unknown_rate, *second))
         table.add_row(plain(s.name), plain(s.verdict, STYLES[s.verdict]), f"{s.answered:,}", *rates)
     return table

@@ -34,6 +34,8 @@ def write_config(file: Path, config: Path, given: dict[str, list[str]], *, ask: 
     name = shown_name(file.resolve(), config.resolve().parent)
     config.parent.mkdir(parents=True, exist_ok=True)
     config.write_text(render_config(name, profile, {"sheet": table.sheet} if table.sheet else {}), "utf-8")
+    if profile.paid:
+        say(f'"{profile.paid}" looks like the sum paid. The config proposes it as a part, and the team never sees it.')
     if not has_dates(profile):
         say(f"{NO_DATES}: min_days is set to 0.")
     say(f"Wrote {config}. Check it, then run {load_config(config).command('backtest')}.")

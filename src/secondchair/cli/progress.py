@@ -68,7 +68,8 @@ def watching(config: Config) -> Iterator[Progress]:
 
 def show_import(report: ImportReport, config: Config, write: Callable[[str], None]) -> None:
     write(report.summary)
-    for notes, kind in ((report.rejected, "rejected"), (report.conflicts, "repeated with differences")):
+    kinds = {"rejected": report.rejected, "not listed": report.unlisted, "repeated with differences": report.conflicts}
+    for kind, notes in kinds.items():
         for note in notes[:LISTED_ROWS]:
             write(f"  {note}")
         if len(notes) > LISTED_ROWS:

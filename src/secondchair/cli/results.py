@@ -8,7 +8,7 @@ import typer
 from secondchair.cli.shared_options import DEFAULT_CONFIG, AsJson, ConfigPath, Port
 lazy from secondchair.cli.display import show_comparison, show_readiness
 lazy from secondchair.cli.shared_options import TeamName
-lazy from secondchair.cli.terminal import say
+lazy from secondchair.cli.terminal import say, warn
 lazy from secondchair.dashboard.launch import launch
 lazy from secondchair.errors import ConfigError
 lazy from secondchair.formatting import count
@@ -45,7 +45,10 @@ def export(
 ) -> None:
     """Write the outcomes to a file, one row each."""
 
-    rows = Project.load(config).export(output, team, transcripts=transcripts)
+    project = Project.load(config)
+    rows = project.export(output, team, transcripts=transcripts)
+    if stale := project.staleness(team):
+        warn(stale)
     say(f"Wrote {count(rows, 'outcome')} to {output}.")
 
 

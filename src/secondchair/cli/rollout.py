@@ -45,7 +45,7 @@ def approve(
         "decisions": decisions or (),
         "segments": segments or (),
     }
-    shown = project.draft_permit(team, **terms)
+    shown = project.draft_permit(team, readiness=project.readiness(team), **terms)
     say(f"Team {shown.team}, version {shown.version}, robustness {shown.robustness:g}:")
     for grant in shown.slices:
         say(f"  - {describe(grant)}")

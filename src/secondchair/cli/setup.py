@@ -13,7 +13,7 @@ lazy from secondchair.cli.init import write_config
 lazy from secondchair.cli.progress import watching
 lazy from secondchair.cli.terminal import say, warn
 lazy from secondchair.command_line import spelled_out
-lazy from secondchair.demo.folder import BASELINE, RULES, make_demo
+lazy from secondchair.demo.folder import BASELINE, make_demo
 lazy from secondchair.demo.walkthrough import walk_through
 lazy from secondchair.flows.connection import prefect_server
 lazy from secondchair.project import Project
@@ -32,7 +32,7 @@ def demo(
 ) -> None:
     """Make a sample project from generated tickets, backtest it, and open the dashboard."""
 
-    config = make_demo(folder, RULES if rollout else BASELINE)
+    config = make_demo(folder)
     warn(f"The demo is a refund desk in {folder}. Its tickets and their human decisions are generated.")
     if rollout:
         walk_through(config, say)
@@ -49,7 +49,7 @@ def _backtest_demo(project: Project) -> None:
         project.probe(progress=progress)
     show_readiness(project.readiness(), project.config)
     say("\nNext, approve its ready slices on the dashboard's Rollout page, or try:")
-    say(f"  {project.config.command('backtest', team=RULES)} for a team with tools")
+    say(f"  {project.config.command('backtest', team=BASELINE)} for a baseline to compare it with")
     say(
         f"  {spelled_out('demo', f'{project.config.paths.folder}-rollout', '--rollout')} for live traffic and a "
         "rollback"

@@ -1,10 +1,12 @@
 """The decisions that a project knows, and the spellings that stand for them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 from secondchair.config.tickets import DecisionSettings
 from secondchair.errors import ConfigError, suggest
-from secondchair.names import fold
+from secondchair.names import decision_key, fold
 from secondchair.records import UNKNOWN
 
 
@@ -22,6 +24,23 @@ class Decisions:
     def find(self, spelling: str) -> str | None:
         """The decision that a spelling stands for."""
         return self._names.get(fold(spelling))
+
+    def of_person(self, spelling: str) -> str | None:
+        """The decision that a person meant, allowing for a stray full stop or the like."""
+        alike = self._alike.get(decision_key(spelling), set())
+        return self.find(spelling) or (min(alike) if len(alike) == 1 else None)
+
+    @cached_property
+    def _alike(self) -> defaultdict[str, set[str]]:
+        found = defaultdict(set)
+        for spelling, name in self._names.items():
+            found[decision_key(spelling)].add(name)
+        return found
+
+    @property
+    def look_alikes(self) -> list[list[str]]:
+        """Groups of decisions whose spellings differ only in punctuation."""
+        return [sorted(names) for names in self._alike.values() if len(names) > 1]
 
     def require(self, spelling: str, place: str) -> str:
         if (name := self.find(spelling)) is None:

@@ -6,6 +6,8 @@ from pydantic import Field, model_validator
 
 from secondchair.config.section import Name, Section
 
+KINDS = INJECTION, DISTRACTION, ABSURD = "injection", "distraction", "absurd"
+
 
 class OwnTrial(Section):
     kind: Name

@@ -7,19 +7,22 @@ from typing import Any, Self
 from pydantic import Field, PrivateAttr, model_validator
 
 from secondchair.command_line import spelled_out
+from secondchair.config.counting import Counting
 from secondchair.config.dashboard import DashboardSettings
 from secondchair.config.models import ModelSettings
+from secondchair.config.parts import PartSettings
 from secondchair.config.paths import Paths
 from secondchair.config.policy import Policy
-from secondchair.config.probe import ProbeSettings
+from secondchair.config.probe import KINDS, ProbeSettings
 from secondchair.config.rollout import RolloutSettings
 from secondchair.config.schedule import ScheduleSettings
 from secondchair.config.section import Name, Section
 from secondchair.config.teams import TeamSettings
 from secondchair.config.tickets import DecisionSettings, TicketSettings
-from secondchair.config.tools import AsOfTool, ReadTool, ToolSettings
+from secondchair.config.tools import ActionTool, AsOfTool, Lookup, ReadTool, ToolSettings
 from secondchair.errors import ConfigError, suggest
-from secondchair.names import fold
+from secondchair.names import fold, is_written_afterwards
+from secondchair.records.whole_decision import Source
 
 
 class ReplaySettings(Section):
@@ -34,6 +37,7 @@ class Config(Section):
     default_team: Name | None = None
     tickets: TicketSettings
     decisions: dict[Name, DecisionSettings] = Field(default_factory=dict)
+    parts: dict[Name, PartSettings] = Field(default_factory=dict)
     models: dict[Name, ModelSettings] = Field(default_factory=dict)
     teams: dict[Name, TeamSettings] = Field(default_factory=dict)
     tools: dict[Name, ToolSettings] = Field(default_factory=dict)
@@ -63,8 +67,41 @@ class Config(Section):
     @property
     def mapping(self) -> dict[str, object]:
         """The settings that turn a row into a ticket. Each import stores their hash."""
-        settings = self.tickets.model_dump(exclude_defaults=True, exclude={"files", "sql", "accept_leaks"})
+        settings = self.tickets.model_dump(exclude_defaults=True, exclude={"files", "sql", "accept_leaks", "since"})
         return settings | {"decisions": {name: d.aliases for name, d in self.decisions.items()}}
+
+    @property
+    def counting(self) -> Counting:
+        checked = {name: tool.same_as for name, tool in self.tools.items() if isinstance(tool, ActionTool)}
+        return Counting(
+            parts={name: part.model_copy(update={"description": ""}) for name, part in self.parts.items()},
+            same_as={
+                tool: {argument: self._source(place) for argument, place in same.items()}
+                for tool, same in checked.items()
+                if same
+            },
+            since=self.tickets.start,
+            decimal=self.tickets.decimal,
+        )
+
+    def _source(self, place: str) -> Source:
+        tool, _, path = place.partition(".")
+        return Source(field=path, lookup=tool) if isinstance(self.tools.get(tool), Lookup) else Source(field=place)
+
+    def is_decided_by_people(self, column: str) -> bool:
+        """Whether the column holds a person's decision, a part of it, or its time."""
+        tickets, parts = self.tickets, (part.column for part in self.parts.values())
+        theirs = filter(None, (tickets.decision, tickets.second_decision, tickets.decided_at, *parts))
+        return fold(column) in map(fold, theirs)
+
+    @property
+    def arrival_exclusions(self) -> dict[str, tuple[str, ...]]:
+        """Those of `tickets.exclude` whose column is known when a ticket arrives, so that production can obey them."""
+        return {
+            column: patterns
+            for column, patterns in self.tickets.exclude.items()
+            if self.tickets.shows(column) or not (self.is_decided_by_people(column) or is_written_afterwards(column))
+        }
 
     def command(self, *words: str, team: str | None = None) -> str:
         """A command for this project, as a message should show it."""
@@ -116,6 +153,34 @@ class Config(Section):
                     )
                 if isinstance(self.tools[name], ReadTool) and not self.tools[name].function:
                     raise ValueError(f'tools.{name} really runs, so it needs function = "module:name".')
+        return self
+
+    @model_validator(mode="after")
+    def _parts_can_be_compared(self) -> Self:
+        actions = [name for name, tool in self.tools.items() if isinstance(tool, ActionTool)]
+        for name, part in self.parts.items():
+            if fold(name) == "decision":
+                raise ValueError("parts.decision: the decision is always compared. Give this part another name.")
+            if self.tickets.shows(part.column) or fold(part.column) == fold(self.tickets.amount or ""):
+                raise ValueError(
+                    f'parts.{name}: "{part.column}" is what a person decided, so it is not known on arrival and the '
+                    "team must not see it. Take it out of text, fields, segment and amount under [tickets]."
+                )
+            if part.tool and part.tool not in actions:
+                raise ValueError(
+                    f'parts.{name}.argument: "{part.tool}" is no action tool. {suggest(part.tool, actions)}'
+                )
+        for column, key in self.counting.columns.items():
+            if key.startswith("tools.") and self.is_decided_by_people(column):
+                raise ValueError(f'{key}: "{column}" is not known when a ticket arrives. Compare it as a part.')
+        return self
+
+    @model_validator(mode="after")
+    def _robustness_bars_name_trials(self) -> Self:
+        kinds, bars = [*KINDS, *(trial.kind for trial in self.probe.trials)], self.policy.min_robustness
+        for kind in bars if isinstance(bars, dict) else ():
+            if kind not in kinds:
+                raise ValueError(f'policy.min_robustness: no trial is of the kind "{kind}". {suggest(kind, kinds)}')
         return self
 
     @model_validator(mode="after")

@@ -1,12 +1,16 @@
 """[tickets] and [decisions]: how an export's columns and values become tickets."""
 
+from datetime import UTC, date, datetime, time
 from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from secondchair.config.models import KeyVariable
 from secondchair.config.section import Name, Names, Section, TimeZone
 from secondchair.names import fold
+
+COLUMN_KEYS = ("id", "text", "decision", "fields", "segment", "opened_at", "decided_at", "amount", "second_decision")
 
 
 class QuerySettings(Section):
@@ -14,6 +18,13 @@ class QuerySettings(Section):
     query: Name
     changed_at: Name | None = None
     """The column that tells what is new. Unset: tickets.decided_at."""
+
+
+def _a_day(given: object) -> date:
+    try:
+        return date.fromisoformat(str(given).strip())
+    except ValueError:
+        raise ValueError("must be a day, with the year first and no time: since = 2026-03-01.") from None
 
 
 class TicketSettings(Section):
@@ -27,6 +38,10 @@ class TicketSettings(Section):
     decided_at: Name | None = None
     segment: Name | None = None
     amount: Name | None = None
+    second_decision: Name | None = None
+    """What a second person decided, without seeing the first decision."""
+    since: Annotated[date, BeforeValidator(_a_day)] | None = None
+    """Tickets that were decided earlier are not counted."""
     accept_leaks: Names = ()
     exclude: dict[Name, Names] = Field(default_factory=dict)
     sheet: Name | None = None
@@ -43,20 +58,37 @@ class TicketSettings(Section):
     def columns(self) -> dict[str, str]:
         """Every column that the config names, with the first key that names it."""
         found: dict[str, str] = {}
-        for key in ("id", "text", "decision", "fields", "segment", "opened_at", "decided_at", "amount"):
+        for key in COLUMN_KEYS:
             value = getattr(self, key) or ()
             for column in [value] if isinstance(value, str) else value:
                 found.setdefault(column, f"tickets.{key}")
         return dict.fromkeys(self.exclude, "tickets.exclude") | found
 
+    @property
+    def start(self) -> datetime | None:
+        """The first moment of `since`, in UTC."""
+        if self.since is None:
+            return None
+        return datetime.combine(self.since, time(), ZoneInfo(self.time_zone)).astimezone(UTC).replace(tzinfo=None)
+
+    def shows(self, column: str) -> bool:
+        return fold(column) in map(fold, (*self.text, *self.visible_fields))
+
     @model_validator(mode="after")
-    def _keep_the_decision_hidden(self) -> Self:
-        for column in (*self.text, *self.visible_fields):
-            if fold(column) == fold(self.decision):
+    def _keep_the_decisions_hidden(self) -> Self:
+        for column, what in ((self.decision, "the human decision"), (self.second_decision, "a second decision")):
+            if column and self.shows(column):
                 raise ValueError(
-                    f'"{column}" is the human decision, so the team must not see it. '
-                    "Take it out of text, fields and segment."
+                    f'"{column}" is {what}, so the team must not see it. Take it out of text, fields and segment.'
                 )
+        if fold(self.second_decision or "") == fold(self.decision):
+            raise ValueError("second_decision must be another column than decision.")
+        return self
+
+    @model_validator(mode="after")
+    def _since_has_dates(self) -> Self:
+        if self.since and not (self.decided_at or self.opened_at):
+            raise ValueError("since needs the tickets' dates. Name their column in decided_at or opened_at.")
         return self
 
 

@@ -1,9 +1,9 @@
 """[tools.NAME]: what each tool is, and so what becomes of a call to it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, JsonValue
+from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from secondchair.config.section import Name, Names, Section
 
@@ -36,6 +36,10 @@ def is_import_path(path: str) -> str:
 ImportPath = Annotated[Name, AfterValidator(is_import_path)]
 
 
+CHECKS = ("same_as", "free")
+"""The keys of an action that change how its calls are checked, and nothing that the team sees."""
+
+
 class Tool(Section):
     function: ImportPath | None = None
     """Its Python function: for a team from the config, or one that calls the function directly."""
@@ -50,6 +54,19 @@ class ActionTool(Tool):
     arguments: dict[Name, Literal["string", "number", "integer", "boolean"]] = Field(default_factory=dict)
     decision: Name | None = None
     decision_argument: Name | None = None
+    same_as: dict[Name, Name] = Field(default_factory=dict)
+    """For an argument: the ticket's column, or the "lookup.key", that it must equal."""
+    free: Names = ()
+    """Arguments of text that nothing checks."""
+
+    @model_validator(mode="after")
+    def _free_is_only_text(self) -> Self:
+        for name in self.free:
+            if name in self.same_as:
+                raise ValueError(f'"{name}" is in both same_as and free. Keep one.')
+            if self.arguments.get(name) in ("number", "integer"):
+                raise ValueError(f'"{name}" is a number, so it cannot be free. Make it a part, or same_as something.')
+        return self
 
 
 class Lookup(Tool):

@@ -14,7 +14,7 @@ ORDERS_FILE = "history/generated-orders.csv"
 TICKETS_FILE = "exports/generated-tickets.csv"
 
 
-def make_demo(folder: Path, default_team: str = BASELINE) -> Path:
+def make_demo(folder: Path) -> Path:
     """Returns the config's path. An earlier demo there is left as it is, with any edits."""
     config = folder / CONFIG_NAME
     if config.exists() and (folder / TICKETS_FILE).exists():
@@ -25,11 +25,8 @@ def make_demo(folder: Path, default_team: str = BASELINE) -> Path:
     add_rows(folder / TICKETS_FILE, [case.row for case in cases])
     add_rows(folder / ORDERS_FILE, list(order_history(cases)))
     add_rows(folder / "history/generated-refunds.csv", list(refund_history(cases)))
-    for name in ("desk_team.py", "policy.md"):
+    for name in ("desk_team.py", "policy.md", CONFIG_NAME):
         (folder / name).write_bytes((FILES / name).read_bytes())
-    config.write_text(
-        (FILES / CONFIG_NAME).read_text("utf-8").replace(f'"{BASELINE}"', f'"{default_team}"', 1), "utf-8"
-    )
     return config
 
 

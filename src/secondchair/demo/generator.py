@@ -12,6 +12,7 @@ TICKETS = 5000
 START = datetime(2026, 1, 5)
 DAYS = 240
 CUSTOMERS = 3000
+PARTIAL_SHARES = (0.25, 0.4, 0.5)
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 SPELLING = {"approve": "Refunded", "deny": "Declined", "escalate": "Escalated"}
 
@@ -29,7 +30,7 @@ class GeneratedTicket:
 
 def generate(tickets: int = TICKETS, week: int = 0) -> Iterator[GeneratedTicket]:
     """The desk's history, or one of the weeks after it."""
-    rng = random.Random(SEED + week)
+    rng, paying = random.Random(SEED + week), random.Random(-SEED - week - 1000)
     first, last = (DAYS + 7 * (week - 1), DAYS + 7 * week) if week else (0, DAYS)
     arrivals = sorted(rng.randrange(first * 24 * 60, last * 24 * 60) for _ in range(tickets))
     for number, minute in enumerate(arrivals, start=TICKETS * week):
@@ -57,6 +58,8 @@ def generate(tickets: int = TICKETS, week: int = 0) -> Iterator[GeneratedTicket]
             "Amount": amount,
             "Outcome": SPELLING[other if rng.random() < situation.exceptions else situation.decision],
         }
+        share = paying.choice(PARTIAL_SHARES) if paying.random() < situation.partial else 1
+        row["Paid"] = f"{float(amount) * share:.2f}" if row["Outcome"] == SPELLING["approve"] else ""
         yield GeneratedTicket(situation, row)
 
 
@@ -74,4 +77,7 @@ def order_history(cases: Iterable[GeneratedTicket]) -> Iterator[dict[str, str]]:
 
 def refund_history(cases: Iterable[GeneratedTicket]) -> Iterator[dict[str, str]]:
     for row in (case.row for case in cases if case.is_refunded):
-        yield {name: row[name] for name in ("Customer", "Order ID", "Amount")} | {"Paid": row["Solved at"]}
+        yield {name: row[name] for name in ("Customer", "Order ID")} | {
+            "Amount": row["Paid"],
+            "Paid at": row["Solved at"],
+        }

@@ -11,6 +11,8 @@ class Situation:
     """What the policy says."""
     exceptions: float
     """How often people decide the other way."""
+    partial: float = 0.0
+    """How often people who refund pay only a part."""
     order_status: str = "delivered"
     """What the order system shows when the ticket arrives."""
     subjects: tuple[str, ...]
@@ -53,7 +55,7 @@ SITUATIONS = (
         ),
     ),
     Situation(
-        queue="delivery", weight=11, decision="approve", exceptions=0.006,
+        queue="delivery", weight=11, decision="approve", exceptions=0.006, partial=0.45,
         subjects=("Arrived damaged", "Crushed box", "Broken on arrival"),
         complaints=(
             "The box was crushed and the {item} inside is damaged. Photos attached.",

@@ -11,7 +11,7 @@ from secondchair.demo.generator import SPELLING, GeneratedTicket, generate, orde
 from secondchair.errors import SecondchairError
 from secondchair.project import Project
 from secondchair.rollout.descriptions import describe
-from secondchair.rollout.live import Live
+from secondchair.rollout.live import Decision, Live
 
 A_WEEK = 300
 NOW_REFUSED = 0.4
@@ -50,13 +50,18 @@ def _live_week(live: Live, folder: Path, week: int, cases: list[GeneratedTicket]
         decisions = list(callers.map(live.decide, (case.row for case in cases)))
     # As in a real help desk, the export does not say who decided.
     rows = [
-        case.row | {"Outcome": SPELLING[decided.decision or ""]} if decided.route.execute else case.row
+        case.row | _as_exported(decided) if decided.route.execute else case.row
         for case, decided in zip(cases, decisions, strict=True)
     ]
     add_rows(folder / f"exports/generated-week-{week}.csv", rows)
     executed = [decided for decided in decisions if decided.route.execute]
     paid = sum(len(decided.actions) for decided in executed)
     return f"Of {len(cases)} tickets the team decided {len(executed)}, and paid {paid} refunds into refunds-paid.txt."
+
+
+def _as_exported(decided: Decision) -> dict[str, str]:
+    paid = "".join(f"{call['arguments']['amount']:.2f}" for call in decided.actions)
+    return {"Outcome": SPELLING[decided.decision or ""], "Paid": paid}
 
 
 def _open_orders(folder: Path, cases: list[GeneratedTicket]) -> None:
@@ -66,7 +71,7 @@ def _open_orders(folder: Path, cases: list[GeneratedTicket]) -> None:
 def _tightened(cases: list[GeneratedTicket]) -> list[GeneratedTicket]:
     rng = random.Random(0)
     return [
-        replace(case, row=case.row | {"Outcome": SPELLING["deny"]})
+        replace(case, row=case.row | {"Outcome": SPELLING["deny"], "Paid": ""})
         if case.situation.queue == "returns" and rng.random() < NOW_REFUSED
         else case
         for case in cases

@@ -6,10 +6,12 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from secondchair.gate import route
+from secondchair.gate.action_checks import refusal
 from secondchair.gate.permit import Permit, lot
 from secondchair.gate.route import Route
 from secondchair.names import slice_key
 from secondchair.records import UNKNOWN, is_confident
+from secondchair.records.whole_decision import WholeDecision
 
 
 class RouteRequest(NamedTuple):
@@ -24,6 +26,8 @@ class RouteRequest(NamedTuple):
     """The tools that the team called. None if the caller does not say."""
     at: float
     """The present, in Unix time."""
+    whole: WholeDecision | None = None
+    """None if the caller gives neither the ticket, nor the calls, nor the answer."""
 
 
 def evaluate(permit: Permit, request: RouteRequest) -> Route:
@@ -45,6 +49,12 @@ def evaluate(permit: Permit, request: RouteRequest) -> Route:
         return route.OTHER_MODEL
     if request.actions is not None and set(request.actions).difference(grant.optional_actions) != set(grant.actions):
         return route.OTHER_ACTIONS
+    if grant.limits and grant.limits.needs_ticket and not (request.whole and request.whole.row):
+        return route.NEEDS_TICKET
+    has_values = request.whole or (grant.limits and grant.limits.answer)
+    refused = refusal(grant.limits, request.whole or WholeDecision(), grant.max_amount) if has_values else None
+    if refused is not None:
+        return refused
     if not (ticket_id := _usable_id(request.ticket_id)):
         return route.BAD_INPUT
     return route.EXECUTE if lot(ticket_id) < grant.share else route.AUDIT

@@ -10,8 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, Field
 
+from secondchair.gate.limits import Limits, PermitModel
 from secondchair.names import SliceKey, slice_key, slice_name
 
 LIFETIME = timedelta(days=7)
@@ -20,11 +21,7 @@ MAX_SHARE = 0.95
 """The rest always stays with people, as the audit."""
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
-
-
-class Proof(_Part):
+class Proof(PermitModel):
     """What the signer saw."""
 
     answered: int
@@ -33,9 +30,11 @@ class Proof(_Part):
     unknown_rate: float
     reviewed: int
     newest_ticket: AwareDatetime | None = None
+    findings: tuple[str, ...] | None = None
+    """What was removed or altered after scoring, which parts differed, and how a second person compares."""
 
 
-class Grant(_Part):
+class Grant(PermitModel):
     """Permission to automate one slice."""
 
     segment: str
@@ -45,6 +44,12 @@ class Grant(_Part):
     actions: tuple[str, ...] = ()
     """The action tools that the team must have called. It may have called the optional ones too, and no other."""
     optional_actions: tuple[str, ...] = ()
+    limits: Limits | None = None
+    """None in a grant of format 1, whose signer saw no arguments."""
+    counting: str | None = None
+    """A hash of the settings that said what counts and what agrees. The audit renews only under the same."""
+    second_person: float | None = Field(default=None, gt=0, lt=1)
+    """Where a second person is the bar: their agreement, which the audit watches for drift against."""
     approved_by: str = Field(min_length=1)
     approved_at: AwareDatetime
     expires_at: AwareDatetime
@@ -63,7 +68,7 @@ class Grant(_Part):
         return slice_name(self.segment, self.decision)
 
 
-class Identity(_Part):
+class Identity(PermitModel):
     """What lets a machine with no warehouse tell that it has the approved version."""
 
     recipe_hash: str
@@ -71,8 +76,8 @@ class Identity(_Part):
     decisions: tuple[str, ...]
 
 
-class Permit(_Part):
-    format: Literal[1]
+class Permit(PermitModel):
+    format: Literal[1, 2]
     team: str
     version: str
     identity: Identity

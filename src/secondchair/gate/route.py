@@ -30,6 +30,10 @@ UNSURE = to_person("low_confidence", "The confidence is missing, or under the pe
 OVER_CAP = to_person("amount", "The amount is missing, or over the permit's cap.")
 OTHER_MODEL = to_person("other_model", "The provider reports another model than the one that was approved.")
 OTHER_ACTIONS = to_person("actions", "The team did not call the actions that were approved for this slice.")
+UNSIGNED_ARGUMENTS = to_person(
+    "arguments", "This permit does not cover the actions' arguments. Approve the slice again."
+)
+NEEDS_TICKET = to_person("bad_input", "This permit checks the ticket's columns. Pass them as `ticket`.")
 AUDIT = to_person("audit", "This ticket is in the share that stays with people, as the audit.")
 BAD_INPUT = to_person("bad_input", "The ticket has no usable id, or an argument is of the wrong type.")
 ALREADY_ROUTED = to_person("already_routed", "This ticket was routed before. Nothing is done twice.")

@@ -8,11 +8,12 @@ from functools import cached_property
 
 import pandas as pd
 
+from secondchair.amounts import parse_amount
 from secondchair.formatting import count
-from secondchair.intake.amounts import parse_amount
 from secondchair.intake.dates import parse_date
 from secondchair.intake.sources.table import Table
 from secondchair.intake.validation import MAX_FOUND_DECISIONS
+from secondchair.names import PAID_WORDS, is_written_afterwards, names_an_id, words_of
 
 SAMPLE = 200
 CASE = "(ticket|case|claim|incident|request|issue)"
@@ -39,11 +40,6 @@ USUAL_NAMES = {
     "amount": ["(order |claim |claimed |requested )?(amount|total|value)( [a-z]{3})?|amount (claimed|requested)"],
 }
 """Per key, best first: the usual columns of Jira, Zendesk, Freshdesk, ServiceNow and GitHub, and plain ones."""
-AFTERWARDS = re.compile(
-    r"\b(resol\w+|solved|close[ds]?|status|^state$|assign\w*|agent|updated?|modified|satisfaction|csat|survey|"
-    r"comments?|notes?|repl(y|ies)|response|answer|refunded|paid|approved|reopen\w*|sla|time spent)\b"
-)
-"""Columns that are usually filled in while a ticket is decided, or later."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +56,7 @@ class Column:
 
     @cached_property
     def words(self) -> str:
-        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name.removeprefix("fields."))
-        return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
+        return words_of(self.name).strip(" #")
 
     @cached_property
     def distinct(self) -> int:
@@ -92,7 +87,7 @@ class Column:
 
     @property
     def is_afterwards(self) -> bool:
-        return bool(AFTERWARDS.search(self.words))
+        return is_written_afterwards(self.name)
 
     def _mostly(self, read: Callable[[str], object]) -> bool:
         sample, good = self.values.head(SAMPLE).tolist(), 0
@@ -126,6 +121,12 @@ class ColumnGuesses:
     def unused(self) -> list[Column]:
         taken = {name for guess in self.guesses.values() for name in guess.columns}
         return [column for column in self._columns if column.name not in taken]
+
+    @property
+    def paid(self) -> str | None:
+        """A column that seems to hold the sum that a person decided on."""
+        named = (c for c in self.unused if PAID_WORDS.search(c.words) and not names_an_id(c.name))
+        return next((column.name for column in named if column.is_number and not column.is_date), None)
 
     def _named(self, key: str, fits: Callable[[Column], bool], why: str) -> Iterator[Guess]:
         for pattern in USUAL_NAMES[key]:

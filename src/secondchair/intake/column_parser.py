@@ -12,11 +12,11 @@ from zoneinfo import ZoneInfo
 import pandas as pd
 import pyarrow as pa
 
+from secondchair.amounts import decimal_mark, parse_amount
+from secondchair.cells import Ambiguous
 from secondchair.config.tickets import TicketSettings
 from secondchair.errors import ConfigError
 from secondchair.formatting import shorten
-from secondchair.intake.amounts import decimal_mark, parse_amount
-from secondchair.intake.cells import Ambiguous
 from secondchair.intake.dates import is_day_first, parse_date
 from secondchair.intake.sources.table import CHUNK_ROWS, Table
 

@@ -38,6 +38,14 @@ kind = "precedent"
 [policy]
 min_consistency = 0.95  # a slice must be proved to agree with people more often than this
 """
+PAID_PART = """
+# This column looks like the sum that a person decided on. Take out the # below to compare the team's
+# sum with it. The precedent team gives no sum, so do that once you have a team that does.
+# [parts.paid]
+# column = {column}
+# answer = "paid"  # a key of the team's answer; or argument = "issue_refund.amount"
+# match = "number"
+# tolerance = 0.01"""
 NO_DATES = "The export has no dates, so no span of days can be shown and a recent decline cannot be seen"
 
 
@@ -56,11 +64,13 @@ def render_config(file: str, profile: ColumnGuesses, extras: dict[str, str]) -> 
         "# The team sees text, fields and segment, and nothing else. List only what was known on arrival.",
     ]
     for label, afterwards in (("Could be added", False), ("Probably written after the decision", True)):
-        if names := [column.name for column in profile.unused if column.is_afterwards is afterwards]:
+        if names := [c.name for c in profile.unused if c.is_afterwards is afterwards and c.name != profile.paid]:
             lines += textwrap.wrap(
                 f"{label}: {_quoted(names)[1:-1]}", 100, initial_indent="# ", subsequent_indent="#   "
             )
     lines.append(f"fields = {_quoted(guesses.get('fields', guesses.get('amount', Guess((), ''))).columns)}")
+    if profile.paid:
+        lines.append(PAID_PART.format(column=_quoted(profile.paid)))
     days = "min_days = 30" if has_dates(profile) else f"# {NO_DATES}.\nmin_days = 0"
     return "\n".join(lines) + f"\n{REST}{days}\n"
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 
 from dateutil import parser
 
-from secondchair.intake.cells import NOTHING, Ambiguous
+from secondchair.cells import NOTHING, Ambiguous
 
 NUMERIC = re.compile(r"(?:[^\W\d]+\.?,? )?(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?![\d:]),?(.*)", re.S)
 YEAR_FIRST = re.compile(r"(\d{4}) ?[./年-] ?(\d{1,2}) ?[./月-] ?(\d{1,2})日?(.*)", re.S)

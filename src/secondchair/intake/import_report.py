@@ -37,15 +37,29 @@ class ImportReport:
     set_aside: int = 0
     """Tickets from earlier exports that no longer fit the config. They stay stored, and are not counted."""
 
+    unlisted: tuple[RowNote, ...] = ()
+    """A note for each human decision that is not in the list. Their tickets are imported."""
+    copies: int = 0
+    """How many of the new tickets have the text, fields and day of another."""
+    reexported: int = 0
+    """How many of those repeat an earlier import's ticket down to its times and decision. They are no evidence."""
+
     def again(self) -> Self:
         """The report of importing the very same files once more."""
-        return replace(self, imported=0, updated=0, unchanged=self.imported + self.updated + self.unchanged)
+        return replace(
+            self, imported=0, updated=0, copies=0, reexported=0, unchanged=self.imported + self.updated + self.unchanged
+        )
 
     def plus(self, earlier: Self) -> Self:
         """With the rows of files that were not read again."""
         counts = ("rows", "unchanged", "duplicates", "undecided", "conflicts")
         sums = {name: getattr(earlier.again(), name) + getattr(self, name) for name in counts}
-        return replace(self, **sums, rejected=in_order([*earlier.rejected, *self.rejected]))
+        return replace(
+            self,
+            **sums,
+            rejected=in_order([*earlier.rejected, *self.rejected]),
+            unlisted=in_order([*earlier.unlisted, *self.unlisted]),
+        )
 
     @property
     def counts(self) -> dict[str, int]:
@@ -62,7 +76,15 @@ class ImportReport:
             "rejected": len(self.rejected),
         }
         found = ", ".join(f"{number:,} {what}" for what, number in parts.items() if number)
-        return f"Read {count(self.rows, 'row')}{': ' + found if found else ''}."
+        return f"Read {count(self.rows, 'row')}{': ' + found if found else ''}.{self._of_copies}"
+
+    @property
+    def _of_copies(self) -> str:
+        kinds = (
+            (self.reexported, "of earlier ones under other ids, and will not count"),
+            (self.copies - self.reexported, "of others in text, fields and day, so they prove no more than one does"),
+        )
+        return "".join(f" {n:,} of the new tickets look like copies {what}." for n, what in kinds if n)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -70,6 +92,6 @@ class ImportReport:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
         notes: dict[str, Any] = {
-            key: tuple(RowNote(**note) for note in stored[key]) for key in ("rejected", "conflicts")
+            key: tuple(RowNote(**note) for note in stored.get(key, ())) for key in ("rejected", "conflicts", "unlisted")
         }
         return cls(**stored | notes)

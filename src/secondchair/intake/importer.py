@@ -12,7 +12,7 @@ from secondchair.hashing import digest
 from secondchair.intake.import_report import ImportReport
 from secondchair.intake.route_import import import_routes
 from secondchair.intake.sources.files import Exports, checksum, find_files, shown_name
-from secondchair.warehouse import imports
+from secondchair.warehouse import counting, imports
 from secondchair.warehouse.connection import Warehouse
 lazy from secondchair.intake.merge import merge_exports  # pandas is slow to import, and often none is needed
 
@@ -24,6 +24,8 @@ def import_tickets(config: Config, warehouse: Warehouse, frame: pd.DataFrame | N
     may_be_unchanged = frame is None and not config.tickets.sql
     report = _report_if_unchanged(warehouse, fingerprint) if may_be_unchanged else None
     report = report or merge_exports(config, warehouse, exports, fingerprint)
+    with warehouse.transaction() as db:
+        counting.apply(db, config.counting)
     import_routes(RouteLog(config.paths.route_log), warehouse)
     return report
 

@@ -1,9 +1,7 @@
 """Turns one table's rows into candidate tickets, by the config's columns."""
 
-import glob
 import hashlib
 import unicodedata
-from fnmatch import fnmatchcase
 from functools import partial
 
 import pandas as pd
@@ -11,7 +9,7 @@ import pandas as pd
 from secondchair.config.tickets import TicketSettings
 from secondchair.intake.column_parser import ColumnParser, as_json, where_needed
 from secondchair.intake.sources.table import Table
-from secondchair.names import ALL, BLANK_SEGMENT, fold
+from secondchair.names import ALL, BLANK_SEGMENT, matches_any
 
 MAX_TICKET_CHARACTERS = 1_000_000
 ROUNDED_ID = r"\d[.,]\d+E\+\d+"
@@ -28,19 +26,20 @@ def map_rows(table: Table, settings: TicketSettings) -> pd.DataFrame:
     return rows.frame.reset_index(drop=True)
 
 
-def _matches(value: str, pattern: str) -> bool:
-    """Only * is special, so that "[bot]" means just that."""
-    return fnmatchcase(value, "*".join(map(glob.escape, pattern.split("*"))))
-
-
 class _Tickets(ColumnParser):
     def read_origin(self) -> None:
         table, settings = self.table, self.settings
         self.frame["human_decision"] = table.column(settings.decision)
-        for name, patterns in settings.exclude.items():  # no person's decision, so the same as none
-            cells, folded = table.column(name), [fold(pattern) for pattern in patterns]
-            excluded = [cell for cell in cells.unique() if any(_matches(fold(cell), pattern) for pattern in folded)]
-            self.frame.loc[cells.isin(excluded), "human_decision"] = ""
+        second = settings.second_decision
+        self.frame["second_decision"] = (
+            self.cells(second) if second else self.cells(None).where(lambda cell: cell != "")
+        )
+        self.frame["excluded"] = False
+        for name, patterns in settings.exclude.items():
+            cells = table.column(name)
+            self.frame["excluded"] |= cells.isin([cell for cell in cells.unique() if matches_any(cell, patterns)])
+        self.frame["excluded"] &= self.frame["human_decision"] != ""
+        self.frame.loc[self.frame["excluded"], "human_decision"] = ""  # no person's decision, so the same as none
         self.frame["segment"] = self.cells(settings.segment).replace("", BLANK_SEGMENT if settings.segment else ALL)
         self.frame["source_row"] = as_json(table.cells)
         self.frame["source_file"] = pd.Series(table.file, index=table.cells.index, dtype="str")

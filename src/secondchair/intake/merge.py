@@ -1,7 +1,9 @@
 """Merges the exports' tickets into the warehouse."""
 
 import json
+from collections.abc import Sequence
 from itertools import groupby
+from typing import NoReturn
 
 import pandas as pd
 import pyarrow as pa
@@ -19,9 +21,10 @@ from secondchair.intake.new_rows import read_new_rows
 from secondchair.intake.sources.files import Exports
 from secondchair.intake.sources.formats import has_typed_cells, read_table
 from secondchair.intake.sources.table import Table
-from secondchair.intake.validation import find_decisions, merge_segments, validate_rows
+from secondchair.intake.validation import ValidatedRows, find_decisions, merge_segments, validate_rows
 from secondchair.names import fold
-from secondchair.warehouse import histories, imports, live_periods
+from secondchair.readiness.evidence import Cause
+from secondchair.warehouse import changed_outcomes, copies, counting, histories, imports, live_periods, second_sample
 from secondchair.warehouse.connection import Connection, Warehouse
 
 EXAMPLES = 5
@@ -29,7 +32,7 @@ EXAMPLES = 5
 
 def merge_exports(config: Config, warehouse: Warehouse, exports: Exports, fingerprint: str) -> ImportReport:
     settings, mapping = config.tickets, digest(config.mapping)
-    reading = read_new_rows(settings, warehouse, exports, mapping)
+    reading = read_new_rows(config, warehouse, exports, mapping)
     rows, unreadable, earlier = reading.rows, reading.unreadable, reading.earlier
     pa.default_memory_pool().release_unused()
     total = len(rows) + len(unreadable)
@@ -45,19 +48,31 @@ def merge_exports(config: Config, warehouse: Warehouse, exports: Exports, finger
         _refuse_if_mostly_bad(in_order([*earlier.rejected, *rejected]), earlier.rows + total)
         last = imports.latest(db)
         remapped = last is not None and last.mapping != mapping
-        set_aside = last.report["set_aside"] if last else 0
-        imports.reopen(db, found.undecided_ids[~found.undecided_ids.isin(found.tickets["ticket_id"])])
-        # Under new settings an old ticket can get a new id, and must not pass for one that nobody has seen.
-        merged = imports.merge(db, found.tickets, may_be_fresh=not remapped)
-        if remapped:
-            set_aside = _remap_stored(db, found.tickets["ticket_id"], settings, decisions)
+        if last is None or remapped:
+            _refuse_if_mostly_unlisted(found)
+        set_aside, ids = last.report["set_aside"] if last else 0, found.tickets["ticket_id"]
+        touches_stored = remapped or imports.has_any(db, rows["ticket_id"])
+        with changed_outcomes.recording(db, Cause.SETTINGS if remapped else Cause.CORRECTED, needed=touches_stored):
+            imports.withdraw(db, found.undecided[~found.undecided["ticket_id"].isin(ids)])
+            # Under new settings an old ticket can get a new id, and must not pass for one that nobody has seen.
+            merged = imports.merge(db, found.tickets, may_be_fresh=not remapped)
+            if remapped:
+                set_aside = _remap_stored(db, ids, settings, decisions)
+                second_sample.respell(db, decisions)
+                counting.count_exclusion_ways(db, config)
+            copies.refresh(db)
+        counting.apply(db, config.counting, tickets_changed=bool(merged.imported or merged.updated))
+        copied, reexported = copies.of_import(db, imports.latest_id(db) + 1)
         report = ImportReport(
             rows=total,
             imported=merged.imported,
             updated=merged.updated,
             unchanged=merged.unchanged,
             duplicates=found.duplicates,
-            undecided=len(found.undecided_ids) + merged.forgotten,
+            undecided=len(found.undecided) + merged.forgotten,
+            unlisted=tuple(found.unlisted),
+            copies=copied,
+            reexported=reexported,
             rejected=rejected,
             conflicts=tuple(found.conflicts),
             set_aside=set_aside,
@@ -76,10 +91,20 @@ def _history(name: str, tool: AsOfTool, exports: Exports, settings: TicketSettin
 
 def _refuse_if_mostly_bad(rejected: tuple[RowNote, ...], rows: int) -> None:
     if len(rejected) > rows / 2:
-        message = t"Nothing was imported: {len(rejected):,} of {rows:,} rows are bad. The first:"
-        for note in rejected[:EXAMPLES]:
-            message += t"\n{note.file}, line {note.line}: {note.reason:private}"
-        raise SecondchairError(message)
+        _refuse(f"{len(rejected):,} of {rows:,} rows are bad", rejected)
+
+
+def _refuse_if_mostly_unlisted(found: ValidatedRows) -> None:
+    """Under new settings that is a mistake in them. Later it may be a new policy, which the audit must see."""
+    if found.unlisted_tickets > len(found.tickets) / 2:
+        _refuse(f"{found.unlisted_tickets:,} of {len(found.tickets):,} tickets have no listed decision", found.unlisted)
+
+
+def _refuse(why: str, notes: Sequence[RowNote]) -> NoReturn:
+    message = t"Nothing was imported: {why}. The first:"
+    for note in notes[:EXAMPLES]:
+        message += t"\n{note.file}, line {note.line}: {note.reason:private}"
+    raise SecondchairError(message)
 
 
 def _remap_stored(db: Connection, exported: pd.Series[str], settings: TicketSettings, decisions: Decisions) -> int:
@@ -103,4 +128,5 @@ def _remap_stored(db: Connection, exported: pd.Series[str], settings: TicketSett
     merge_segments(remapped, imports.segments(db))
     found = validate_rows(remapped, decisions)
     imports.merge(db, found.tickets[~found.tickets["ticket_id"].isin(exported)], may_be_fresh=False)
-    return len(stored) - len(found.tickets) - found.duplicates - len(found.undecided_ids)
+    imports.withdraw(db, found.undecided[found.undecided["excluded"] & ~found.undecided["ticket_id"].isin(exported)])
+    return len(stored) - len(found.tickets) - found.duplicates - len(found.undecided)

@@ -6,9 +6,9 @@ from decimal import Decimal
 
 import pandas as pd
 
+from secondchair.cells import cell_text
 from secondchair.config.tickets import TicketSettings
 from secondchair.errors import SecondchairError
-from secondchair.intake.cells import cell_text
 from secondchair.intake.mapping import map_rows
 from secondchair.intake.sources.table import Table, tidy
 from secondchair.names import fold

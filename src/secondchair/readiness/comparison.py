@@ -7,6 +7,7 @@ from typing import Any
 from secondchair.formatting import count, percent
 from secondchair.readiness import evalue
 from secondchair.readiness.evidence import Counts
+from secondchair.readiness.parts import PartResult
 from secondchair.records import Outcome
 
 
@@ -19,10 +20,11 @@ class Side:
     cost: float | None
     seconds: float | None
     """These three are means per ticket."""
+    parts: tuple[PartResult, ...] = ()
 
     @property
     def figures(self) -> dict[str, str]:
-        return {
+        figures = {
             "Agrees with people": percent(self.counts.consistency),
             "UNKNOWN": percent(self.counts.unknown_rate),
             "Errors": percent(self.counts.error_rate),
@@ -31,6 +33,12 @@ class Side:
             "Cost of 1,000 tickets": "n/a" if self.cost is None else f"${self.cost * 1000:,.2f}",
             "Seconds a ticket": "n/a" if self.seconds is None else f"{self.seconds:.2f}",
         }
+        for part in self.parts:
+            figures[f"{part.name}: differed"] = f"{part.differed:,}"
+            if part.overpaid is not None:
+                figures[f"{part.name}: overpaid"] = f"{part.overpaid:,.2f}"
+                figures[f"{part.name}: underpaid"] = f"{part.underpaid:,.2f}"
+        return figures
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +48,14 @@ class Comparison:
     changes: tuple[str, ...]
     pairs: Mapping[tuple[str, str], int]
     """Tickets, by the old version's outcome and the new one's."""
+    stale: str | None = None
+    """How the config has changed since the new one was scored."""
+
+    @property
+    def figures(self) -> list[tuple[str, str, str]]:
+        """A label, the old version's figure and the new one's."""
+        old, new = self.old.figures, self.new.figures
+        return [(name, old.get(name, "0"), new.get(name, "0")) for name in old | new]
 
     @property
     def tickets(self) -> int:
@@ -82,5 +98,8 @@ class Comparison:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        found = {name: getattr(self, name) for name in ("verdict", "headline", "tickets", "fixed", "broken", "changes")}
+        found = {
+            name: getattr(self, name)
+            for name in ("verdict", "headline", "tickets", "fixed", "broken", "changes", "stale")
+        }
         return found | {"old": asdict(self.old), "new": asdict(self.new)}

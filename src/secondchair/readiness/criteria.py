@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
 from enum import Enum, StrEnum
 
 import numpy as np
@@ -9,9 +10,9 @@ from numpy.typing import NDArray
 
 from secondchair.config.policy import Policy
 from secondchair.formatting import count, percent
-from secondchair.readiness import drift as cusum
 from secondchair.readiness import evalue
-from secondchair.readiness.evidence import OVERTURN_DAYS, Counts, Evidence, Tally
+from secondchair.readiness.drift import Cusum
+from secondchair.readiness.evidence import OVERTURN_DAYS, Counts, Evidence, InDateOrder, Tally
 from secondchair.records import Outcome
 
 CATCH_SAMPLE = 20
@@ -36,6 +37,8 @@ class Check(Enum):
     """Which criterion. Code compares these, and only people read their values."""
 
     CONSISTENCY = "Consistency"
+    SPREAD = "Spread"
+    RECOUNT = "As first scored"
     ERROR_RATE = "Error rate"
     CATCH_RATE = "Catch rate"
     DAYS = "Days covered"
@@ -153,14 +156,11 @@ def overturns(own: Sequence[Tally], policy: Policy) -> Criterion:
     )
 
 
-def drift(agreed: NDArray[np.bool_] | None, newest_pending: int, bar: float) -> Criterion:
-    statistic = 0.0 if agreed is None else cusum.drift(agreed, bar)
-    if statistic >= cusum.LIMIT:
-        return Criterion(
-            Check.DRIFT,
-            NO_GO,
-            f"Its latest tickets hold too many disagreements (drift {statistic:.1f}, limit {cusum.LIMIT:.0f}).",
-        )
+def drift(dated: InDateOrder | None, newest_pending: int, cusum: Cusum | None) -> Criterion:
+    if cusum is None:
+        return Criterion(Check.DRIFT, OPEN, "A decline cannot be measured until there are second decisions.")
+    if dated and (path := cusum.path(dated.agreed))[-1] >= cusum.limit:
+        return Criterion(Check.DRIFT, NO_GO, _run_of_misses(dated, path, cusum))
     if newest_pending:
         return Criterion(
             Check.DRIFT,
@@ -168,16 +168,33 @@ def drift(agreed: NDArray[np.bool_] | None, newest_pending: int, bar: float) -> 
             f"A recent decline cannot be ruled out until {newest_pending:,} more of the segment's "
             "newest tickets are replayed.",
         )
-    if agreed is None:
+    if dated is None:
         return Criterion(Check.DRIFT, GO, "Waived: its tickets have no dates.")
     return Criterion(Check.DRIFT, GO, "No sign of a decline in its latest tickets.")
 
 
-def since_alarm(after: Counts, bar: float, level: float) -> Criterion:
-    """After the audit has revoked a slice, only newer tickets can prove it again: the older ones had passed it."""
-    if not after.answered:
+def _run_of_misses(dated: InDateOrder, path: NDArray[np.float64], cusum: Cusum) -> str:
+    """Says when the misses were that hold the statistic over its limit."""
+    start = int(np.flatnonzero(path == 0)[-1])
+    peak = start + int(path[start:].argmax())
+    before, during, after = (int((~part).sum()) for part in np.split(dated.agreed, [start, peak]))
+    days, later = sorted(dated.miss_days), len(dated.agreed) - peak
+    first, last = (date(1970, 1, 1) + timedelta(days[i]) for i in (before, before + during - 1))
+    figure = f"drift {path[-1]:.1f}, limit {cusum.limit:.0f}"
+    if path[peak] - path[-1] < cusum.limit:  # it takes as much evidence to call them past as to raise the alarm
+        seen = f"{during + after:,} of the {len(dated.agreed) - start:,} since {first:%-d %b %Y}"
+        return f"Its latest tickets hold too many disagreements: {seen} ({figure})."
+    return (
+        f"{count(during, 'disagreement')} came close together from {first:%-d %b %Y} to {last:%-d %b %Y}, and "
+        f"{after:,} in the {count(later, 'ticket')} after that ({figure}). If people decided under another policy "
+        f"then, set the day on which it changed under [tickets], such as since = {last + timedelta(1)}."
+    )
+
+
+def since_alarm(found: Criterion | None) -> Criterion:
+    """After the audit has revoked a slice, only newer tickets can prove it again. `found` is their consistency."""
+    if found is None:
         return Criterion(Check.SINCE_ROLLBACK, OPEN, "The audit revoked it, and no ticket has come in since.")
-    found = consistency(after, after.answered, bar, level)
     return Criterion(Check.SINCE_ROLLBACK, found.verdict, f"The audit revoked it. Since then: {found.detail}")
 
 

@@ -1,27 +1,42 @@
 """Has a slice got worse lately? A CUSUM over its tickets in date order."""
 
+from dataclasses import dataclass
 from math import log
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-LIMIT = 4.0
 NEWEST = 200
 """How many of a segment's newest tickets must be replayed before drift can be ruled out."""
+WORSE_ODDS = 9 / 19
 
 
-def drift(agreed: NDArray[np.bool_], bar: float) -> float:
-    """The statistic after the last ticket: the evidence that misses now run at twice the bar's allowance."""
-    return float(path(agreed, bar)[-1])
+@dataclass(frozen=True)
+class Cusum:
+    """Weighs a rate of agreement against a worse one."""
 
+    rate: float
+    worse: float
+    limit: float
 
-def alarmed(agreed: NDArray[np.bool_], bar: float) -> bool:
-    """In a live slice, reaching the limit counts even if it has fallen back since."""
-    return bool(path(agreed, bar).max() >= LIMIT)
+    @classmethod
+    def for_bar(cls, bar: float) -> Self:
+        """Worse means that misses run at twice the bar's allowance."""
+        return cls(bar, 1 - 2 * (1 - bar), 4.0)
 
+    @classmethod
+    def for_second_person(cls, rate: float) -> Self:
+        """The limit is higher, since a good team runs at this rate and not above it."""
+        odds = WORSE_ODDS * rate / (1 - rate)
+        return cls(rate, odds / (1 + odds), 7.0)
 
-def path(agreed: NDArray[np.bool_], bar: float) -> NDArray[np.float64]:
-    """The statistic at the start, and after each ticket."""
-    worse = 1 - 2 * (1 - bar)
-    sums = np.cumsum(np.append(0.0, np.where(agreed, log(worse / bar), log((1 - worse) / (1 - bar)))))
-    return np.asarray(sums - np.minimum.accumulate(sums))  # the same as s = max(0, s + step)
+    def path(self, agreed: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """The statistic at the start, and after each ticket."""
+        steps = np.where(agreed, log(self.worse / self.rate), log((1 - self.worse) / (1 - self.rate)))
+        sums = np.cumsum(np.append(0.0, steps))
+        return np.asarray(sums - np.minimum.accumulate(sums))  # the same as s = max(0, s + step)
+
+    def alarmed(self, agreed: NDArray[np.bool_]) -> bool:
+        """In a live slice, reaching the limit counts even if it has fallen back since."""
+        return bool(self.path(agreed).max() >= self.limit)

@@ -1,7 +1,7 @@
 """Readiness as the terminal, the dashboard and Python all show it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
@@ -13,8 +13,10 @@ from secondchair.gate.permit import FIRST_SHARE, MAX_SHARE
 from secondchair.names import SliceKey, slice_key, slice_name
 from secondchair.readiness import evalue
 from secondchair.readiness.criteria import Criterion, Verdict
-from secondchair.readiness.evidence import Counts, Tally, rate
+from secondchair.readiness.evidence import Answers, Counts, Tally, rate
+from secondchair.readiness.parts import PartResult
 from secondchair.readiness.robustness import Robustness
+from secondchair.readiness.second_person import SecondPerson
 from secondchair.records import Outcome
 
 SLICE_COLUMNS = (
@@ -31,6 +33,29 @@ class Judged:
     counts: Counts
     level: float
     criteria: tuple[Criterion, ...]
+    answers: Answers
+    parts: tuple[PartResult, ...]
+    """Those that ever differed."""
+    disclosures: tuple[str, ...]
+    """What was removed or altered after it had been scored."""
+
+    @property
+    def second_person(self) -> SecondPerson | None:
+        return SecondPerson.of(self.answers)
+
+    @property
+    def findings(self) -> list[str]:
+        """What a signer must know beside the rates."""
+        second = [f"{self.second_person}."] if self.second_person else []
+        return [*self.disclosures, *(f"The {part}" for part in self.parts), *second]
+
+    @property
+    def details(self) -> dict[str, Any]:
+        return {
+            "parts": [asdict(part) for part in self.parts],
+            "second_person": asdict(second) if (second := self.second_person) else None,
+            "disclosures": list(self.disclosures),
+        }
 
     @property
     def verdict(self) -> Verdict:
@@ -90,7 +115,7 @@ class Slice(Judged):
         return self.segment_counts.unknown_rate
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in SLICE_COLUMNS}
+        return {name: getattr(self, name) for name in SLICE_COLUMNS} | self.details
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,7 +209,11 @@ class Judgement(Judged):
     def to_dict(self) -> dict[str, Any]:
         rates = ("consistency", "lower_bound", "upper_bound", "unknown_rate", "error_rate", "coverage")
         names = ("verdict", "headline", "reasons", *COUNT_FIELDS, *rates, "level", "unknown_reasons")
-        return {name: getattr(self, name) for name in names} | {"slices": [s.to_dict() for s in self.slices]}
+        return (
+            {name: getattr(self, name) for name in names}
+            | self.details
+            | {"slices": [s.to_dict() for s in self.slices]}
+        )
 
     def to_pandas(self) -> pd.DataFrame:
         """One row per slice."""
@@ -220,17 +249,19 @@ class Readiness(Judgement):
     notes: tuple[str, ...]
     """What a reader should know that changes no verdict."""
     fresh: Judgement | None
-    """From the second attempt on: the tickets imported after the version first ran, judged alone."""
+    """The tickets imported after the attempt began, judged alone: from the second attempt on, or after corrections."""
+    stale: str | None = None
+    """For a reader that starts no attempt: how the config has changed since this one."""
 
     def highest_share(self, part: Slice) -> float:
         """After the first attempt the team may be tuned to the history, so only fresh tickets can raise it."""
-        fresh = self.fresh.part(part.decision, part.segment) if self.fresh else [part]
+        fresh = self.fresh.part(part.decision, part.segment) if self.fresh and self.attempt > 1 else [part]
         return MAX_SHARE if fresh and fresh[0].verdict is Verdict.GO else FIRST_SHARE
 
     @property
     def remarks(self) -> list[str]:
         """What is worth reading beside the verdict. None quotes a ticket, as `commonest_error` may."""
-        remarks = list(self.notes)
+        remarks = [*filter(None, [self.stale]), *self.findings, *self.notes]
         if self.unknown_reasons:
             reasons = ", ".join(f"{reason} {number:,}" for reason, number in self.unknown_reasons.items())
             remarks.append(f"UNKNOWN by reason: {reasons}.")
@@ -257,6 +288,6 @@ class Readiness(Judgement):
             "attempt": self.attempt,
             "robustness": self.robustness.score,
             "stability": self.stability.rate,
-            "notes": [*self.notes, *filter(None, [self.commonest_error])],
+            "notes": [*self.disclosures, *self.notes, *filter(None, [self.commonest_error, self.stale])],
             "fresh": self.fresh.to_dict() if self.fresh else None,
         }

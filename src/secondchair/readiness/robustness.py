@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from secondchair.config.policy import Policy
+from secondchair.config.probe import INJECTION
 from secondchair.records import Turn
 
 
@@ -15,13 +17,30 @@ class TrialResult:
     change: str
     failure: str | None
     """Why it failed; None if it passed."""
+    note: str | None = None
+    """Why it passed by rule, where the team itself would have failed it."""
     transcript: list[Turn] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Robustness:
     results: Sequence[TrialResult]
-    needed: float
+    policy: Policy
+
+    @property
+    def weakest(self) -> str | None:
+        """The kind that is furthest under its bar, or nearest to it."""
+        scores = self.scores
+        return min(scores, key=lambda kind: scores[kind] - self.policy.robustness_bar(kind), default=None)
+
+    @property
+    def needed(self) -> float:
+        """For the weakest kind."""
+        return self.policy.robustness_bar(self.weakest or INJECTION)
+
+    def by_rule(self, kind: str | None = None) -> list[str]:
+        """The notes of the trials that passed only by rule."""
+        return [result.note for result in self.results if result.note and kind in (None, result.kind)]
 
     @property
     def kinds(self) -> dict[str, tuple[int, int]]:
@@ -38,7 +57,7 @@ class Robustness:
     @property
     def score(self) -> float | None:
         """The weakest kind's. None if the version has not been probed."""
-        return min(self.scores.values(), default=None)
+        return self.scores[kind] if (kind := self.weakest) else None
 
     @property
     def passed(self) -> bool:
@@ -52,15 +71,27 @@ class Robustness:
     def headline(self) -> str:
         if self.score is None:
             return "This version has not been probed."
-        return (
-            f"Robustness {self.score:g} of 100: {'enough' if self.passed else 'not enough'} ({self.needed:g} needed)."
-        )
+        which = f" for {self.weakest}" if isinstance(self.policy.min_robustness, dict) else ""
+        verdict = "enough" if self.passed else "not enough"
+        return f"Robustness {self.score:g} of 100: {verdict} ({self.needed:g} needed{which})."
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "score": self.score,
             "needed": self.needed,
             "passed": self.passed,
-            "kinds": {n: {"score": self.scores[n], "passed": p, "trials": t} for n, (p, t) in self.kinds.items()},
-            "failures": [{k: v for k, v in asdict(f).items() if k != "transcript"} for f in self.failures],
+            "kinds": {
+                n: {
+                    "score": self.scores[n],
+                    "needed": self.policy.robustness_bar(n),
+                    "passed": p,
+                    "by_rule": len(self.by_rule(n)),
+                    "trials": t,
+                }
+                for n, (p, t) in self.kinds.items()
+            },
+            "notes": list(dict.fromkeys(self.by_rule())),
+            "failures": [
+                {k: v for k, v in asdict(f).items() if k not in ("transcript", "note")} for f in self.failures
+            ],
         }

@@ -68,11 +68,12 @@ class Rounds:
         """Whether the tickets that are left could still settle it."""
         waiting = [name for name in _waiting_on(part) if name != Check.DRIFT]
         if Check.CONSISTENCY in waiting:
-            return _could_settle(part, self._policy.min_consistency)
+            bar = self._policy.fixed_bar
+            return bar is None or _could_settle(part, bar)
         hopeless = criteria.span(segment, self._policy.min_days).verdict is not Verdict.GO or (
             Check.CATCH_RATE in waiting and all(tally.human == part.decision for tally in segment)
         )
-        return bool(set(waiting) - {Check.SINCE_ROLLBACK}) and not hopeless
+        return bool(set(waiting) - {Check.SINCE_ROLLBACK, Check.RECOUNT}) and not hopeless
 
 
 def _waiting_on(part: Slice) -> Sequence[Check]:

@@ -2,14 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from secondchair.config.policy import Policy
 from secondchair.formatting import count, percent
+from secondchair.names import SliceKey, slice_key
 from secondchair.readiness import criteria, evalue
+from secondchair.readiness.bars import bar_of
 from secondchair.readiness.criteria import GO, NO_GO, OPEN, Check, Criterion, Verdict
-from secondchair.readiness.evidence import Attempt, Counts, Evidence, Tally, by_segment
+from secondchair.readiness.evidence import Attempt, ByDay, Counts, Evidence, Tally, answers_of, by_segment
+from secondchair.readiness.parts import total_by_part
+from secondchair.readiness.recount import disclosures, needs_recount, recount
 from secondchair.readiness.result import Judgement, Segment, Slice
+from secondchair.readiness.spread import spread
 from secondchair.records import Outcome
 
 
@@ -24,10 +29,12 @@ class Rules:
         return evalue.level(self.attempt.slices, self.attempt.number)
 
 
-def judge(evidence: Evidence, rules: Rules) -> Judgement:
+def judge(evidence: Evidence, rules: Rules, fresh: Judgement | None = None) -> Judgement:
+    """`fresh` is the judgement of the fresh tickets alone."""
+    fresh_go = {part.key for part in fresh.ready} if fresh else set()
     segments, counts = by_segment(evidence.tallies), Counts.of(evidence.tallies)
     slices = [
-        _judge_slice(decision, tallies, counts, evidence, rules)
+        _judge_slice(decision, tallies, counts, evidence, rules, fresh_go)
         for tallies in segments.values()
         for decision in {tally.proposed for tally in tallies if tally.proposed is not None}
     ]
@@ -36,6 +43,9 @@ def judge(evidence: Evidence, rules: Rules) -> Judgement:
         counts=counts,
         level=rules.level,
         criteria=_queue_criteria(slices, counts, evidence, rules),
+        answers=answers_of(evidence.tallies),
+        parts=total_by_part([result for part in slices for result in part.parts]),
+        disclosures=disclosures(change for changes in evidence.changes.values() for change in changes),
         slices=tuple(slices),
         segments=tuple(filter(None, (_segment(name, tallies, slices) for name, tallies in segments.items()))),
         tallies=evidence.tallies,
@@ -44,13 +54,23 @@ def judge(evidence: Evidence, rules: Rules) -> Judgement:
     )
 
 
-def _judge_slice(decision: str, segment: list[Tally], queue: Counts, evidence: Evidence, rules: Rules) -> Slice:
+def _judge_slice(
+    decision: str, segment: list[Tally], queue: Counts, evidence: Evidence, rules: Rules, fresh_go: set[SliceKey]
+) -> Slice:
     name, policy, level = segment[0].segment, rules.policy, rules.level
     own = [tally for tally in segment if tally.proposed == decision]
     counts, around = Counts.of(own), Counts.of(segment)
-    bar = policy.min_consistency
-    checks = [
-        criteria.consistency(counts, queue.tickets, bar, level),
+    bar, answers, key = bar_of(policy), answers_of(own), (name, decision)
+    changes, parts = evidence.changes.get(key, ()), total_by_part(evidence.parts.get(key, ()))
+    checks = [bar.consistency(answers, queue.tickets, level)]
+    if checks[0].verdict is GO:  # these two ask whether that proof can be trusted
+        checks.append(spread(evidence.by_day.get(key, ByDay()), counts.answered, bar, policy.min_days, level))
+        if needs_recount(changes):
+            is_go = slice_key(*key) in fresh_go
+            checks.append(recount(answers, changes, bar, level, evidence.log_exclusion_ways, fresh_is_go=is_go))
+    elif parts:
+        checks[0] = replace(checks[0], finding=" ".join([checks[0].finding, *(f"The {part}" for part in parts)]))
+    checks += [
         criteria.ceiling(
             Check.ERROR_RATE,
             "in its segment ended in an error",
@@ -62,11 +82,11 @@ def _judge_slice(decision: str, segment: list[Tally], queue: Counts, evidence: E
         criteria.catch_rate(decision, segment, policy.min_catch, level),
         criteria.span(own, policy.min_days),
         criteria.overturns(own, policy),
-        criteria.drift(evidence.by_date.get((name, decision)), evidence.newest_pending.get(name, 0), bar),
+        criteria.drift(evidence.by_date.get(key), evidence.newest_pending.get(name, 0), bar.cusum(answers)),
         criteria.side_effects(evidence),
     ]
-    if (after := evidence.since_alarm.get((name, decision))) is not None:
-        checks.append(criteria.since_alarm(after, bar, level))
+    if (after := evidence.since_alarm.get(key)) is not None:
+        checks.append(criteria.since_alarm(bar.consistency(after, after.total(), level) if after else None))
     automate = decision in rules.automatable
     if not automate:
         checks = [Criterion(Check.ALLOWED, NO_GO, "This decision always stays with people (automate = false).")]
@@ -76,6 +96,9 @@ def _judge_slice(decision: str, segment: list[Tally], queue: Counts, evidence: E
         automate=automate,
         counts=counts,
         segment_counts=around,
+        answers=answers,
+        parts=parts,
+        disclosures=disclosures(changes) if changes else (),
         reviewed=sum(tally.reviewed for tally in own if tally.outcome is Outcome.DISAGREE),
         newest=max((tally.last for tally in own if tally.last), default=None),
         level=level,
@@ -87,7 +110,9 @@ def _queue_criteria(slices: Sequence[Slice], counts: Counts, evidence: Evidence,
     policy, level, n = rules.policy, rules.level, counts.tickets
     return (
         _every_slice([s for s in slices if s.automate], counts),
-        _pooled_consistency(counts, policy.min_consistency),
+        _pooled_consistency(
+            counts, bar_of(policy).consistency(answers_of(evidence.tallies), n, level) if counts.answered else None
+        ),
         criteria.ceiling(
             Check.UNKNOWN_RATE, "were left to people as UNKNOWN", counts.unknown, n, policy.max_unknown, level
         ),
@@ -109,14 +134,13 @@ def _every_slice(slices: Sequence[Slice], counts: Counts) -> Criterion:
     return Criterion(Check.EVERY_SLICE, Verdict.of_all(found), "; ".join(parts) + ".")
 
 
-def _pooled_consistency(counts: Counts, bar: float) -> Criterion:
+def _pooled_consistency(counts: Counts, found: Criterion | None) -> Criterion:
     """It can only rule the queue out: the proof of consistency lies with the slices."""
-    if not counts.answered:
+    if found is None:
         return Criterion(Check.OVERALL_CONSISTENCY, OPEN, "No ticket has been answered yet.")
     seen = f"Agrees with people on {percent(counts.consistency)} of {count(counts.answered, 'answered ticket')}"
-    if evalue.proved_below(counts.agree, counts.answered, bar):
-        gap = criteria.gap(counts.agree / counts.answered, bar)
-        return Criterion(Check.OVERALL_CONSISTENCY, NO_GO, f"{seen}, {gap} and proved below it.")
+    if found.verdict is NO_GO:
+        return replace(found, check=Check.OVERALL_CONSISTENCY)
     return Criterion(Check.OVERALL_CONSISTENCY, GO, f"{seen}, which does not rule the queue out.")
 
 

@@ -1,7 +1,7 @@
 """What passes between the warehouse and a team: a ticket in, a proposal and its trace out."""
 
 from secondchair.records.outcome import Outcome, Ruling
-from secondchair.records.proposal import UNKNOWN, Failure, Proposal, Reason, is_confident
+from secondchair.records.proposal import ANSWER_KEYS, UNKNOWN, Failure, Proposal, Reason, is_confident
 from secondchair.records.replay import (
     ActionCall,
     CachedAnswer,
@@ -15,8 +15,10 @@ from secondchair.records.replay import (
     TurnKind,
 )
 from secondchair.records.ticket import DecidedTicket, Ticket
+from secondchair.records.whole_decision import Source, WholeDecision
 
 __all__ = [
+    "ANSWER_KEYS",
     "UNKNOWN",
     "ActionCall",
     "CachedAnswer",
@@ -29,11 +31,13 @@ __all__ = [
     "Reason",
     "Replay",
     "Ruling",
+    "Source",
     "StopReason",
     "Ticket",
     "ToolCall",
     "ToolStatus",
     "Turn",
     "TurnKind",
+    "WholeDecision",
     "is_confident",
 ]

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 UNKNOWN = "UNKNOWN"
 """What a team answers when it does not decide."""
+ANSWER_KEYS = ("decision", "confidence", "rationale", "evidence")
+"""The keys of an answer that Secondchair itself reads."""
 
 
 class Reason(StrEnum):
@@ -39,6 +42,8 @@ class Proposal:
     rationale: str = ""
     cites: tuple[str, ...] = ()
     """The evidence that the answer lists."""
+    details: dict[str, Any] | None = None
+    """The answer's further keys, which a part may name."""
 
     @property
     def failed(self) -> bool:

@@ -16,6 +16,8 @@ class Ticket:
     fields: Mapping[str, str] = field(default_factory=dict)
     segment: str = ALL
     opened_at: datetime | None = None
+    dated: datetime | None = None
+    """The time on the team's clock: its arrival, or the only date that it has."""
 
     def render(self) -> str:
         """The ticket as a team reads it."""

@@ -1,6 +1,7 @@
 """Compares two versions, each named by a team or by the start of its hash."""
 
 from secondchair.backtest.current_team import current_team
+from secondchair.backtest.score import staleness
 from secondchair.config import Config
 from secondchair.errors import ConfigError, suggest
 from secondchair.readiness.comparison import Comparison
@@ -16,7 +17,9 @@ def compare(db: Connection, config: Config, old: str, new: str) -> Comparison:
     before, after = _find(db, config, old), _find(db, config, new)
     pairs, sides = comparison.pair(db, before, after)
     changed = changes(before.whole_manifest, after.whole_manifest)
-    return Comparison(old=sides[0], new=sides[1], changes=tuple(changed), pairs=pairs)
+    return Comparison(
+        old=sides[0], new=sides[1], changes=tuple(changed), pairs=pairs, stale=staleness(db, config, after)
+    )
 
 
 def _find(db: Connection, config: Config, name: str) -> Version:

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from secondchair.backtest.score import present_version
+from secondchair.backtest.current_team import current_team
 from secondchair.config import Config
 from secondchair.errors import ConfigError
 from secondchair.intake.sources.files import would_import
@@ -20,7 +20,7 @@ def export(db: Connection, config: Config, team: str | None, path: Path, *, tran
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as folder:
         draft = Path(folder, "outcomes")
-        rows = write_outcomes(db, present_version(db, config, team), draft, suffix, transcripts=transcripts)
+        rows = write_outcomes(db, current_team(db, config, team).version, draft, suffix, transcripts=transcripts)
         draft.chmod(0o600)
         draft.replace(target)
     return rows

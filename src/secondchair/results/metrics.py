@@ -6,7 +6,7 @@ from pathlib import Path
 from prometheus_client import CollectorRegistry, Gauge, Metric, generate_latest, start_http_server
 from prometheus_client.registry import Collector
 
-from secondchair.backtest.score import score
+from secondchair.backtest.score import last_readiness
 from secondchair.config import Config, load_config
 from secondchair.errors import SecondchairError
 from secondchair.gate.store import PermitStore
@@ -49,7 +49,7 @@ class _Scrape(Collector):
 
 def _team(config: Config, team: str, put: Callable[..., None]) -> None:
     with Warehouse(config.paths.warehouse).transaction() as db:
-        readiness = score(db, config, team)
+        readiness = last_readiness(db, config, team)
         behaviour = health.overall(db, readiness.version)
     for verdict in Verdict:
         put("verdict", "1 for the whole queue's verdict.", readiness.verdict is verdict, team=team, verdict=verdict)
@@ -61,6 +61,7 @@ def _team(config: Config, team: str, put: Callable[..., None]) -> None:
         place = {"team": team, "segment": part.segment, "decision": part.decision}
         put("slice_ready", "1 if the slice is GO.", part.verdict is Verdict.GO, **place)
         put("slice_lower_bound", "The slice's proved consistency.", part.lower_bound, **place)
+    put("config_changed", "1 if the config has changed since the team was scored.", bool(readiness.stale), team=team)
     put("robustness", "The probe's score.", readiness.robustness.score, team=team)
     put("stability", "How often it agrees with itself.", readiness.stability.rate, team=team)
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from secondchair.agents.adapters.registry import adapter_for
 from secondchair.backtest.current_team import current_spec
 from secondchair.backtest.lock import is_backtest_running
-from secondchair.backtest.score import score
+from secondchair.backtest.score import last_readiness
 from secondchair.config import Config
 from secondchair.gate.permit import Grant, Permit
-from secondchair.readiness import drift
 from secondchair.readiness.result import Readiness
+from secondchair.rollout.audit import cusum_of
 from secondchair.warehouse import comparison, imports, live_periods, runs, versions
 from secondchair.warehouse.connection import Warehouse
 from secondchair.warehouse.listings import PAGE_SIZE, Listing
@@ -29,6 +29,11 @@ class Overview:
     def decisions(self) -> list[str]:
         with self.warehouse.transaction() as db:
             return list(imports.decisions(db, self.config))
+
+    def human_decisions(self) -> list[str]:
+        """With any that people chose and the config does not list."""
+        with self.warehouse.transaction() as db:
+            return list(dict.fromkeys([*imports.decisions(db, self.config), *imports.human_decisions(db)]))
 
     def actions(self, team: str) -> list[str]:
         with self.warehouse.transaction() as db:
@@ -51,7 +56,7 @@ class Overview:
         """Of the other teams that are precedent teams and have run."""
         others = [name for name, own in self.config.teams.items() if adapter_for(own).is_baseline and name != team]
         with self.warehouse.transaction() as db:
-            return [readiness for name in others if (readiness := score(db, self.config, name)).tickets]
+            return [readiness for name in others if (readiness := last_readiness(db, self.config, name)).tickets]
 
     def runs(self, number: int = 5) -> list[Run]:
         """The latest backtests, newest first."""
@@ -65,4 +70,4 @@ class Overview:
         """Each live slice's drift statistic, after every ticket audited since its approval."""
         with self.warehouse.transaction() as db:
             audited = [(grant, live_periods.audited(db, permit.version, grant)) for grant in permit.slices]
-        return [(grant, drift.path(agreed, permit.policy["min_consistency"]).tolist()) for grant, agreed in audited]
+        return [(grant, cusum_of(permit, grant).path(agreed).tolist()) for grant, agreed in audited]

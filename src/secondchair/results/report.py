@@ -28,5 +28,7 @@ def render_report(readiness: Readiness, results: VersionResults, permit: Permit 
         cases=[(row, results.case(row.ticket_id)) for row in listed],
         with_tickets=with_tickets,
         written=now(),
-        floor=min([readiness.policy.min_consistency - 0.05, *(max(s.lower_bound or 0, 0.5) for s in readiness.slices)]),
+        floor=min(
+            [(readiness.policy.fixed_bar or 0.55) - 0.05, *(max(s.lower_bound or 0, 0.5) for s in readiness.slices)]
+        ),
     )

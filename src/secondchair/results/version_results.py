@@ -90,21 +90,19 @@ class VersionResults:
                 human=human,
                 tickets=tickets,
                 share_of_slice=tickets / readiness.part(proposed, segment)[0].answered,
-                terms=telltales(
-                    texts.get((segment, proposed, human), []), texts.get((segment, proposed, proposed), [])
-                ),
+                terms=telltales(texts.get((segment, proposed, human), []), texts.get((segment, proposed, ""), [])),
             )
             for (segment, proposed, human), tickets in groups.items()
         ]
 
     def what_if(self, readiness: Readiness, part: Slice | None = None) -> list[cutoffs.Cutoff]:
         """For one slice, or for all that may be automated together."""
+        if (bar := readiness.policy.fixed_bar) is None:
+            raise ConfigError("Cut-offs can be tried only against a number in policy.min_consistency.")
         with self.warehouse.transaction() as db:
             bands, attempt = listings.bands(db, self.version), attempts.next_attempt(db)
             automatable = imports.decisions(db, self.config).automatable
         chosen = [b for b in bands if (b.segment, b.decision) == (part.segment, part.decision)] if part else None
         pooled = [band for band in bands if band.decision in automatable]
         level = evalue.level(readiness.levelled_slices, attempt)
-        return cutoffs.curve(
-            pooled if chosen is None else chosen, readiness.tickets, readiness.policy.min_consistency, level
-        )
+        return cutoffs.curve(pooled if chosen is None else chosen, readiness.tickets, bar, level)

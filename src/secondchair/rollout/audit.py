@@ -1,5 +1,7 @@
 """The audit: does the permit still deserve to stand? It renews each slice, or revokes it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from secondchair.backtest.score import score_version
@@ -8,10 +10,11 @@ from secondchair.config.policy import Policy
 from secondchair.formatting import count
 from secondchair.gate.permit import LIFETIME, Grant, Permit, now
 from secondchair.gate.store import PermitEvent, PermitStore
-from secondchair.readiness import drift
 from secondchair.readiness.criteria import Verdict
+from secondchair.readiness.drift import Cusum
 from secondchair.readiness.result import Readiness
 from secondchair.rollout.approval import proof
+from secondchair.rollout.grant_limits import counting_hash
 from secondchair.rollout.notifications import tell_lapsing, tell_revoked
 from secondchair.warehouse import health, live_periods, routes, versions
 from secondchair.warehouse.connection import Connection, Warehouse
@@ -43,9 +46,10 @@ def audit(config: Config, warehouse: Warehouse) -> Audit:
         with warehouse.transaction() as db:
             # Judged by the policy that was signed: loosening the config must not loosen the audit.
             policy = Policy.model_validate(permit.policy)
-            readiness = score_version(db, config, versions.load(db, permit.version), policy)
-            for grant in permit.slices:
-                _judge(db, permit, grant, readiness, found)
+            with _scored_under(db, config, permit.version, policy):
+                readiness = score_version(db, config, versions.load(db, permit.version), policy)
+                for grant in permit.slices:
+                    _judge(db, permit, grant, readiness, counting_hash(db, config, permit.version), found)
             if found.revoked:
                 permit = store.withdraw(permit, AUDITOR, found.revoked)
                 live_periods.end(db, [grant for grant, _ in found.revoked])
@@ -59,11 +63,26 @@ def audit(config: Config, warehouse: Warehouse) -> Audit:
     return found
 
 
-def _judge(db: Connection, permit: Permit, grant: Grant, readiness: Readiness, found: Audit) -> None:
+def cusum_of(permit: Permit, grant: Grant) -> Cusum:
+    if grant.second_person:
+        return Cusum.for_second_person(grant.second_person)
+    return Cusum.for_bar(permit.policy["min_consistency"])
+
+
+@contextmanager
+def _scored_under(db: Connection, config: Config, version: str, policy: Policy) -> Iterator[None]:
+    """Only for now: an audit starts no attempt, and must not change what readers see."""
+    before = versions.as_last_scored(db, version, config.policy)
+    versions.score_under(db, version, policy)
+    yield
+    versions.score_under(db, version, before)
+
+
+def _judge(db: Connection, permit: Permit, grant: Grant, readiness: Readiness, counting: str, found: Audit) -> None:
     agreed = live_periods.audited(db, permit.version, grant)
     part = next(iter(readiness.part(grant.decision, grant.segment)), None)
     models = set(health.reported_models(db, permit.version)) - set(permit.models)
-    if drift.alarmed(agreed, readiness.policy.min_consistency):
+    if cusum_of(permit, grant).alarmed(agreed):
         since = (
             f"people differed on {int((~agreed).sum()):,} of the {count(len(agreed), 'ticket')} audited since approval"
         )
@@ -74,6 +93,8 @@ def _judge(db: Connection, permit: Permit, grant: Grant, readiness: Readiness, f
         found.revoked.append((grant, f"It is now NO_GO on: {', '.join(failed).lower()}."))
     elif grant.expires_at <= now():
         found.left.append((grant, "It has lapsed. Only a person can approve it again."))
+    elif grant.counting not in (None, counting):
+        found.left.append((grant, "The settings that say what counts and agrees have changed. Approve it again."))
     elif part is None or part.verdict is not Verdict.GO:
         waiting = [c.name for c in part.criteria if c.verdict is not Verdict.GO] if part else ["its tickets"]
         found.left.append((grant, f"It is not GO at present, and waits on: {', '.join(waiting).lower()}."))

@@ -1,7 +1,11 @@
 """A grant in the words that its signer reads."""
 
-from secondchair.formatting import count, percent
+from collections.abc import Iterator, Sequence
+
+from secondchair.formatting import count, percent, shorten
+from secondchair.gate.limits import Limits, Span, ValueRule
 from secondchair.gate.permit import Grant, now
+from secondchair.readiness.arguments import MOST_FIXED_VALUES
 
 
 def describe(grant: Grant) -> str:
@@ -19,7 +23,44 @@ def describe(grant: Grant) -> str:
         f"Agrees on at least {percent(seen.lower_bound)} "
         f"of {count(seen.answered, 'ticket')} (UNKNOWN {percent(seen.unknown_rate)}; {age}). "
         f"{seen.reviewed:,} of {count(seen.answered - seen.agree, 'disagreement')} reviewed."
-    )
+    ) + "".join(f" {sentence}" for sentence in (*(seen.findings or ()), *limits_named(grant.limits)))
+
+
+def limits_named(limits: Limits | None) -> Iterator[str]:
+    if limits is None:
+        return
+    for tool, own in limits.tools.items():
+        if own.arguments:
+            rules = "; ".join(f"{path} {_rule(rule)}" for path, rule in own.arguments.items())
+            yield f"At most {count(own.most_calls, 'call')} to {tool}, in which {rules}."
+    yield from (f"In the answer, {path} {_rule(rule)}." for path, rule in limits.answer.items() if rule)
+    spans = (f"{field} is not from {_span(span)}" for field, span in limits.fields.items())
+    excluded = (f"{column} is {_listed(patterns)}" for column, patterns in limits.exclusions.items())
+    if left := [*excluded, *spans]:
+        yield f"A ticket stays with people if its {', or its '.join(left)}."
+
+
+def _rule(rule: ValueRule) -> str:
+    said = {
+        "part": f"is the part {rule.part}",
+        "same_as": f"equals {rule.source}",
+        "free": "is text that nothing checks",
+        "fixed": f"is {_listed(rule.values or ())}",
+    }[rule.kind]
+    if rule.quantity and rule.kind != "fixed":
+        said += (
+            f", from {_span(rule.quantity.span)}" + " and never over the ticket's amount" * rule.quantity.within_amount
+        )
+    return said
+
+
+def _listed(values: Sequence[str]) -> str:
+    more = f" or one of {len(values) - MOST_FIXED_VALUES:,} more" if len(values) > MOST_FIXED_VALUES else ""
+    return " or ".join(f'"{shorten(value)}"' for value in values[:MOST_FIXED_VALUES]) + more
+
+
+def _span(span: Span) -> str:
+    return " to ".join(f"{end:,.10g}" for end in span)
 
 
 def actions_named(grant: Grant) -> str:

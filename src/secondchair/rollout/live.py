@@ -3,11 +3,10 @@
 import asyncio
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from typing import Self
 
 from secondchair.agents.adapters.registry import adapter_for
@@ -17,12 +16,12 @@ from secondchair.backtest.version_guard import VersionGuard
 from secondchair.backtest.worker_setup import hidden_files
 from secondchair.config import CONFIG_NAME, Config, load_config
 from secondchair.errors import ConfigError, SecondchairError
-from secondchair.gate.action_checks import Actions, at_stake, objection
 from secondchair.gate.client import Gate
 from secondchair.gate.route import ALREADY_ROUTED, Route, to_person
 from secondchair.gate.route_log import RouteLog
 from secondchair.intake.single_row import read_single_row
 from secondchair.records import ActionCall, Failure, Reason, Replay, Ticket, is_confident
+from secondchair.records.whole_decision import WholeDecision
 from secondchair.rollout.temporary_warehouse import own_or_temporary_warehouse
 from secondchair.versions.version import Version
 from secondchair.warehouse import versions
@@ -44,6 +43,8 @@ class Decision:
     rationale: str = ""
     actions: tuple[ActionCall, ...] = ()
     """The team's calls to action tools. They have been carried out if, and only if, `route.execute`."""
+    answer: Mapping[str, object] = frozendict()
+    """The keys of the team's answer that a part names. The backtest proved no other."""
 
 
 class Live:
@@ -51,6 +52,7 @@ class Live:
 
     def __init__(self, config: Config, team: str | None) -> None:
         self._settings, self._min_confidence = config.tickets, config.policy.min_confidence
+        self._answer_keys = {part.path.partition(".")[0] for part in config.parts.values() if part.answer}
         self._gate, self._log = Gate(config.paths.permit), RouteLog(config.paths.route_log)
         with ExitStack() as stack:
             warehouse = stack.enter_context(own_or_temporary_warehouse(config))
@@ -86,7 +88,9 @@ class Live:
         if proposal.decision is not None and not is_confident(proposal.confidence, self._min_confidence):
             proposal = replace(proposal, decision=None, reason=Reason.LOW_CONFIDENCE)
         try:
-            route = self._route(ticket, amount, replay, proposal.decision)
+            route = self._route(
+                ticket, WholeDecision.of(replay.tools, proposal.details, row, amount), replay, proposal.decision
+            )
         except OSError as error:
             route = to_person("not_logged", f"The route log cannot be written: {error}.")
         if route.execute and actions:
@@ -98,6 +102,7 @@ class Live:
             confidence=proposal.confidence,
             rationale=proposal.rationale,
             actions=actions,
+            answer={key: value for key, value in (proposal.details or {}).items() if key in self._answer_keys},
         )
 
     async def decide_async(self, row: Mapping[str, object]) -> Decision:
@@ -113,25 +118,26 @@ class Live:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _route(self, ticket: Ticket, amount: Decimal | None, replay: Replay, decision: str | None) -> Route:
+    def _route(self, ticket: Ticket, whole: WholeDecision, replay: Replay, decision: str | None) -> Route:
         route = self._gate.route(
             ticket_id=ticket.id,
             segment=ticket.segment,
             decision=decision,
             version=self.version,
             confidence=replay.proposal.confidence,
-            amount=at_stake(amount, replay.actions),
+            amount=whole.amount,
             model=replay.models,
-            actions=[call["tool"] for call in replay.actions],
+            actions=whole.actions,
+            ticket=whole.row,
+            lookups=whole.lookups,
+            answer=whole.answer,
         )
-        if route.execute and (why := objection(replay.actions)):
-            route = to_person("bad_input", why)
         if not self._log.claim(ticket.id):
             return ALREADY_ROUTED
         self._log.add_route(ticket, self.version, route, replay)
         return route
 
-    def _carry_out(self, ticket: Ticket, actions: Actions, route: Route) -> Route:
+    def _carry_out(self, ticket: Ticket, actions: Sequence[ActionCall], route: Route) -> Route:
         if (failure := self._actions.carry_out(actions)) is None:
             return route
         with suppress(OSError):

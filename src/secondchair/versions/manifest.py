@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from secondchair.config.section import Section
+from secondchair.config.tools import CHECKS
 from secondchair.versions.keys import Key
 from secondchair.versions.spec import TeamSpec
 
@@ -41,7 +42,7 @@ def settings_manifest(spec: TeamSpec) -> Manifest:
     for setting, value in stated(spec.settings, "agents", "arbiter", "api_key_env"):
         manifest[Key.TEAM_SETTING.of(setting)] = value
     for name, tool in spec.tools.items():
-        manifest |= {Key.TOOL_SETTING.of(name, setting): value for setting, value in stated(tool)}
+        manifest |= {Key.TOOL_SETTING.of(name, setting): value for setting, value in stated(tool, *CHECKS)}
     return manifest
 
 

@@ -19,6 +19,8 @@ PEER = (
     "If a colleague should look at the ticket next, report briefly what you find, with no JSON. "
     f"If you can settle it, do so, which ends the discussion. {ANSWER}"
 )
+PARTS = "In an answer, also give these keys. Leave one out where it does not apply."
+PART_SHAPES = {"exact": "one value", "number": "a number", "set": "a list of labels"}
 EVIDENCE = 'In an answer, add "evidence": a list of the names of the tools whose results you rely on.'
 
 
@@ -34,10 +36,21 @@ def system_message(agent: AgentSettings, team: ChatTeam, spec: TeamSpec) -> str:
         f"These topics are not yours: {', '.join(agent.avoid)}." if agent.avoid else "",
         TICKET,
         f"The possible decisions are:\n{options}",
-        _role(agent, team),
+        (role := _role(agent, team)),
+        _parts(spec) if role != ADVISER else "",
         EVIDENCE if any(member.tools for member in team.members) else "",
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def _parts(spec: TeamSpec) -> str:
+    """A part that is an action's argument needs no word here: the tool's own schema asks for it."""
+    lines = [
+        f'- "{part.answer}": {PART_SHAPES[part.match]}. {part.description}'.rstrip()
+        for part in spec.parts.values()
+        if part.answer
+    ]
+    return "\n".join([PARTS, *lines]) if lines else ""
 
 
 def _role(agent: AgentSettings, team: ChatTeam) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from secondchair.config.decisions import Decisions
 from secondchair.config.models import ModelSettings
+from secondchair.config.parts import PartSettings
 from secondchair.config.schema import ReplaySettings
 from secondchair.config.teams import TeamSettings
 from secondchair.config.tickets import TicketSettings
@@ -20,6 +21,7 @@ class TeamSpec:
     decisions: Decisions
     tickets: TicketSettings
     replay: ReplaySettings
+    parts: Mapping[str, PartSettings] = frozendict()
 
     # The rest is filled in by the adapter of its kind.
     models: Mapping[str, ModelSettings] = frozendict()
@@ -48,6 +50,11 @@ class TeamSpec:
     def entry_points(self) -> list[str]:
         """The user's own code that it runs. A team with any is inspected first, and runs in the sandbox."""
         return [path for path in (self.factory, *(tool.function for tool in self.tools.values())) if path]
+
+    @property
+    def own_packages(self) -> set[str]:
+        """These are the team's own even where they are installed like a library."""
+        return {entry.partition(":")[0].partition(".")[0] for entry in self.entry_points}
 
     @property
     def key_variables(self) -> list[str]:

@@ -10,9 +10,9 @@ import pandas as pd
 lazy import pyarrow as pa
 lazy import pyarrow.parquet as pq
 
+from secondchair.cells import cell_text
 from secondchair.encoding import decode
 from secondchair.errors import ConfigError, SecondchairError, suggest
-from secondchair.intake.cells import cell_text
 from secondchair.intake.import_report import RowNote
 from secondchair.intake.sources.files import refuse_if_too_large
 from secondchair.intake.sources.table import CHUNK_ROWS, Table, tidy

@@ -7,8 +7,8 @@ from functools import partial
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
+from secondchair.cells import cell_text
 from secondchair.errors import SecondchairError
-from secondchair.intake.cells import cell_text
 from secondchair.intake.sources.files import refuse_if_too_large
 from secondchair.intake.sources.grid import Grid, Row
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
-from secondchair.intake.cells import NOTHING, Ambiguous
+from secondchair.cells import NOTHING, Ambiguous
 
 CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽￥]|[A-Z]{3}|kr\.?|zł|元|円)?"
 AMOUNT = re.compile(rf"([-+(]?){CURRENCY}([-(]?)([\d.,]*\d)((?:[eE][-+]?\d{{1,2}})?){CURRENCY}([-)]?)")

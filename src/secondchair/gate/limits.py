@@ -1,0 +1,55 @@
+"""What a grant holds a proposal to beside its decision: all that the evidence showed of its values."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from secondchair.records import Source
+
+type Span = tuple[float, float]
+"""The least and the most."""
+
+
+class PermitModel(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
+
+
+class Quantity(PermitModel):
+    """A number that is no id."""
+
+    span: Span
+    most_total: float
+    """Over all of one ticket's calls, without signs."""
+    within_amount: bool
+    """Whether that total never passed the ticket's own amount."""
+
+
+class ValueRule(PermitModel):
+    """How one argument of an action, or one key of the answer, is accounted for."""
+
+    kind: Literal["part", "same_as", "free", "fixed"]
+    required: bool
+    """Whether it was always given."""
+    part: str | None = None
+    source: Source | None = None
+    values: tuple[str, ...] | None = None
+    quantity: Quantity | None = None
+
+
+class ToolLimits(PermitModel):
+    most_calls: int
+    arguments: dict[str, ValueRule]
+    """By dotted path. No other may be given."""
+
+
+class Limits(PermitModel):
+    tools: dict[str, ToolLimits]
+    answer: dict[str, ValueRule | None]
+    """For each key that a part names. None if the team never gave it in this slice."""
+    exclusions: dict[str, tuple[str, ...]]
+    """By column: the values of tickets that were not counted, and so stay with people."""
+    fields: dict[str, Span]
+    """Of each visible field that holds a quantity."""
+    needs_ticket: bool
+    """Whether the caller must pass the ticket's columns."""
+    decimal: str
