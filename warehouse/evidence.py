@@ -19,6 +19,13 @@ from secondchair.warehouse.connection import Connection, one
 RECENCY = "row_number() OVER (PARTITION BY segment ORDER BY dated DESC, draw DESC)"
 DAY = "dated::DATE - DATE '1970-01-01'"
 ANSWERED = "counted AND agent_decision IS NOT NULL"
+SEEMS_WHOLE = """
+    SELECT (SELECT count() FROM replays WHERE version = $1 AND repeat = 0)
+        + (SELECT count() FROM precedents WHERE version = $1) >= (SELECT count() FROM eligible)
+"""
+SECOND = 2**29
+PLACE = f"epoch(dated)::BIGINT * {SECOND} + (draw >> 36)::BIGINT * 2 + (outcome = 'agree')::BIGINT"
+"""An answer's time, its draw and whether it agreed, in one number, which is far quicker to sort than a row."""
 
 
 class Scored:
@@ -26,23 +33,32 @@ class Scored:
 
     def __init__(self, db: Connection, version: Version) -> None:
         self._db, self._version = db, version
-        db.execute(
-            """
+        # Finding the gaps is a third of the work, and there are none if nothing is pending.
+        is_whole = one(db, SEEMS_WHOLE, version.id) and self._sum_up(counted="true")
+        if not is_whole:
+            self._sum_up(counted="counted")
+        wanted = "false" if is_whole else "dated IS NOT NULL"
+        db.execute(f"""
+            CREATE OR REPLACE TEMP TABLE newest AS
+            SELECT segment, draw, first_import, outcome FROM scored WHERE {wanted} QUALIFY {RECENCY} <= {NEWEST}
+        """)
+
+    def _sum_up(self, counted: str) -> bool:
+        """Returns whether every ticket is finished."""
+        self._db.execute(
+            f"""
             CREATE OR REPLACE TEMP TABLE scored AS
             SELECT
                 segment, dated, draw, ticket_key, if(is_later_copy, 0, first_import) AS first_import, human_decision,
-                agent_decision, outcome, reason, counted, second, severe,
+                agent_decision, outcome, reason, {counted} AS counted, second, severe,
                 ruling IN ('team_right', 'both_fine') AS excused,
                 -- Where only a sum differs, only the difference is at stake.
                 coalesce(if(agent_decision = human_decision, overpaid + underpaid, NULL), abs(amount)::DOUBLE) AS amount
             FROM plan LEFT JOIN reviewed USING (version, ticket_id) WHERE version = ?
             """,
-            [version.id],
+            [self._version.id],
         )
-        db.execute(f"""
-            CREATE OR REPLACE TEMP TABLE newest AS
-SELECT segment, draw, first_import, outcome FROM scored WHERE dated IS NOT NULL QUALIFY {RECENCY} <= {NEWEST}
-        """)
+        return not one(self._db, "SELECT EXISTS (FROM scored WHERE outcome = 'pending')")
 
     def evidence(self, after_import: int = -1) -> Evidence:
         """Of all tickets, or only of those that are fresh since an import."""
@@ -73,18 +89,17 @@ SELECT segment, draw, first_import, outcome FROM scored WHERE dated IS NOT NULL 
         )
 
     def _by_date(self, scope: str) -> dict[tuple[str, str], InDateOrder]:
-        rows = self._db.execute(f"""
-            SELECT
-                segment, agent_decision, string_agg(if(outcome = 'agree', '1', '0'), '' ORDER BY dated, draw),
-                list({DAY}) FILTER (outcome <> 'agree')
-            FROM scored
+        columns = self._db.execute(f"""
+            SELECT segment, agent_decision, list({PLACE}) FROM scored
             WHERE {scope} AND agent_decision IS NOT NULL AND dated IS NOT NULL
                 AND (counted OR draw IN (SELECT draw FROM newest))
             GROUP BY ALL
-        """).fetchall()
-        return {
-            (s, d): InDateOrder(np.frombuffer(marks.encode(), "S1") == b"1", days or ()) for s, d, marks, days in rows
-        }
+        """).fetchnumpy()
+        found = {}
+        for segment, decision, unsorted in zip(*columns.values(), strict=True):
+            agreed = (places := np.sort(np.asarray(unsorted))) % 2 == 1
+            found[segment, decision] = InDateOrder(agreed, places[~agreed] // (SECOND * 86400))
+        return found
 
     def _by_day(self, scope: str) -> dict[tuple[str, str], ByDay]:
         """A copy of a precedent counts for nothing: the team was taught its answer."""

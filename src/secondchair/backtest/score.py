@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib import import_module
 
 from secondchair.agents.adapters.registry import adapter_for
 from secondchair.backtest.current_team import current_team, what_changed
@@ -76,8 +78,10 @@ def score_version(db: Connection, config: Config, version: Version, policy: Poli
 def _score(db: Connection, config: Config, version: Version, policy: Policy) -> tuple[Readiness, Attempt]:
     decisions = imports.decisions(db, config)
     policy = _with_listed_decisions(policy, decisions)
-    scored = Scored(db, version)
-    evidence = scored.evidence()
+    with ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.submit(import_module, "scipy.special")  # which takes as long as summing 300,000 outcomes
+        scored = Scored(db, version)
+        evidence = scored.evidence()
     counts = Counts.of(evidence.tallies)
     slices = len({tally.segment for tally in evidence.tallies}) * len(decisions.automatable) + 1
     attempt = attempts.find(db, version.id, policy, slices)

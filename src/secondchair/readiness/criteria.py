@@ -178,8 +178,8 @@ def _run_of_misses(dated: InDateOrder, path: NDArray[np.float64], cusum: Cusum) 
     start = int(np.flatnonzero(path == 0)[-1])
     peak = start + int(path[start:].argmax())
     before, during, after = (int((~part).sum()) for part in np.split(dated.agreed, [start, peak]))
-    days, later = sorted(dated.miss_days), len(dated.agreed) - peak
-    first, last = (date(1970, 1, 1) + timedelta(days[i]) for i in (before, before + during - 1))
+    days, later = dated.miss_days, len(dated.agreed) - peak
+    first, last = (date(1970, 1, 1) + timedelta(int(days[i])) for i in (before, before + during - 1))
     figure = f"drift {path[-1]:.1f}, limit {cusum.limit:.0f}"
     if path[peak] - path[-1] < cusum.limit:  # it takes as much evidence to call them past as to raise the alarm
         seen = f"{during + after:,} of the {len(dated.agreed) - start:,} since {first:%-d %b %Y}"

@@ -9,7 +9,7 @@ from functools import lru_cache
 from math import inf, log, log1p
 from typing import SupportsFloat
 
-from scipy.special import betainc, betaln
+lazy from scipy.special import betainc, betaln
 
 ALPHA = 0.05
 """The chance of any false GO in a project, and the level of every proof that a rate is below a bar."""

@@ -66,8 +66,8 @@ class InDateOrder:
     """A slice's dated answers, oldest first."""
 
     agreed: NDArray[np.bool_]
-    miss_days: Sequence[int]
-    """The day of each disagreement, counted from 1970, in any order."""
+    miss_days: NDArray[np.int64]
+    """The day of each disagreement, counted from 1970."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
