@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
+from filelock import FileLock, Timeout
+from prefect import get_run_logger
+
 from secondchair.backtest.current_team import is_current
 from secondchair.config import Config
 from secondchair.config.rollout import DEFAULT_WEBHOOK
@@ -11,7 +14,8 @@ from secondchair.flows.backtest import backtest
 from secondchair.flows.caller import one_caller
 from secondchair.flows.definitions import TaskFailed, cause_for_logs, flow
 from secondchair.gate.permit import Permit
-from secondchair.gate.store import PermitStore
+from secondchair.gate.permits import Permits
+from secondchair.gate.stores import store_of
 from secondchair.rollout.notifications import post_webhook
 
 
@@ -31,7 +35,11 @@ def scheduled(config: str, webhook_env: str = DEFAULT_WEBHOOK) -> None:
     try:
         with one_caller(config) as caller:
             webhook_env = caller.config.rollout.webhook_env
-            _backtest_and_audit(config, _scheduled_teams(caller.config))
+            # A lock of the system's, which a crash releases. A Prefect concurrency slot would stay taken.
+            with FileLock(caller.config.paths.state / "schedule.lock", timeout=0):
+                _backtest_and_audit(config, _scheduled_teams(caller.config))
+    except Timeout:
+        get_run_logger().info("An earlier scheduled run has not ended, so this one is skipped.")
     except Exception as error:
         why = error if isinstance(error, TaskFailed) else cause_for_logs(error)
         post_webhook(webhook_env, f"A scheduled run failed: {why}")
@@ -54,7 +62,7 @@ def _backtest_and_audit(config: str, teams: list[str]) -> None:
 
 
 def _live_permit(config: Config) -> Permit | None:
-    permit = PermitStore(config.paths.permit).read()
+    permit = Permits(store_of(config.paths)).read()
     return permit if permit and permit.slices else None
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from datetime import timedelta
 
 lazy import prefect
-lazy from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
 lazy from prefect.schedules import Cron, Interval
 lazy from prefect.types.entrypoint import EntrypointType
 
@@ -38,7 +37,6 @@ def serve_schedule(config: Config, say: Callable[[str], None]) -> None:
             name=f"{slug(config.paths.folder.name)}-{digest(config.paths.config)[:6]}",
             schedule=when,
             parameters={"config": str(config.paths.config), "webhook_env": config.rollout.webhook_env},
-            concurrency_limit=ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW),
             entrypoint_type=EntrypointType.MODULE_PATH,
         )
         say(about)

@@ -9,6 +9,7 @@ from hypothesis import settings
 from secondchair.flows import telemetry
 from support.desk import Desk
 from support.needs import need
+from support.postgres import is_installed, postgres_server
 from support.processes import answers, free_port, running, until
 from support.standin import StandIn
 
@@ -78,3 +79,19 @@ def browser():
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu"]
         yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    need(is_installed(), "PostgreSQL's server programs")
+    with postgres_server() as server:
+        yield server
+
+
+@pytest.fixture(params=["files", "postgres"])
+def store_setting(request, monkeypatch):
+    """The lines of a config that choose each kind of store."""
+    if request.param == "files":
+        return ""
+    monkeypatch.setenv("SECONDCHAIR_STORE", request.getfixturevalue("postgres").new_database())
+    return '[rollout]\nstore_url_env = "SECONDCHAIR_STORE"\n'

@@ -30,14 +30,33 @@ class Warehouse:
     """DuckDB lets one process hold a file, so every use opens it, does one short job and closes it."""
 
     path: Path
+    wait_seconds: float = LOCK_WAIT_SECONDS
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
-        with self._held(), self._open() as db:
+        with self._held(), self._transaction() as db:
+            yield db
+
+    @contextmanager
+    def erasing(self) -> Iterator[Connection]:
+        """A transaction whose deleted data leaves no byte behind. If it is killed, the next use sees to that."""
+        with self._held():
+            self._must_rewrite.touch()
+            with self._transaction() as db:
+                yield db
+            self._rewrite()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
+        with self._open() as db:
             migrate(db, self.path)
             db.begin()
             yield db
             db.commit()
+
+    @property
+    def _must_rewrite(self) -> Path:
+        return self.path.with_suffix(".erasing")
 
     def stamp(self) -> list[tuple[int, int]]:
         """The same until something is written."""
@@ -45,26 +64,29 @@ class Warehouse:
             files = [path.stat() for path in (self.path, Path(f"{self.path}.wal")) if path.exists()]
         return [(file.st_mtime_ns, file.st_size) for file in files]
 
-    def rewrite(self) -> None:
+    def _rewrite(self) -> None:
         """Copies it to a new file, since DuckDB leaves deleted data in the old one's free blocks."""
         copy = self.path.with_suffix(".copy")
-        with self._held():
-            copy.unlink(missing_ok=True)
-            with self._open() as db:
-                quoted = str(copy).replace("'", "''")
-                db.execute(f"CHECKPOINT; ATTACH '{quoted}' AS fresh (STORAGE_VERSION '{STORAGE}')")
-                db.execute(f"COPY FROM DATABASE {self.path.stem} TO fresh; DETACH fresh")
-            copy.chmod(0o600)
-            copy.replace(self.path)
+        for stale in (copy, Path(f"{copy}.wal")):
+            stale.unlink(missing_ok=True)
+        with self._open() as db:
+            quoted = str(copy).replace("'", "''")
+            db.execute(f"CHECKPOINT; ATTACH '{quoted}' AS fresh (STORAGE_VERSION '{STORAGE}')")
+            db.execute(f"COPY FROM DATABASE {self.path.stem} TO fresh; DETACH fresh")
+        copy.chmod(0o600)
+        copy.replace(self.path)
+        self._must_rewrite.unlink(missing_ok=True)
 
     @contextmanager
     def _held(self) -> Iterator[None]:
         try:
-            with FileLock(self.path.with_suffix(".lock"), timeout=LOCK_WAIT_SECONDS):
+            with FileLock(self.path.with_suffix(".lock"), timeout=self.wait_seconds):
+                if self._must_rewrite.exists() or self.path.with_suffix(".copy").exists():
+                    self._rewrite()
                 yield
         except Timeout:
             raise SecondchairError(
-                f"{self.path} has been busy for {LOCK_WAIT_SECONDS} s. End the other secondchair command."
+                f"{self.path} has been busy for {self.wait_seconds:g} s. End the other secondchair command."
             ) from None
         except duckdb.OutOfMemoryException:
             raise SecondchairError(

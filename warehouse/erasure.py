@@ -1,5 +1,7 @@
 """Blanks a ticket's text. Its outcomes stay, so that forgetting a miss cannot earn a GO."""
 
+import json
+
 from secondchair.warehouse.connection import Connection, one
 
 CONTENT = "md5_number_lower(concat_ws(chr(31), text, opened_at::TIMESTAMP, decided_at::TIMESTAMP))"
@@ -31,3 +33,21 @@ def forget(db: Connection, ticket_id: str) -> bool:
     ):
         db.execute(statement, [ticket_id])
     return was_precedent
+
+
+def forgotten_ids(db: Connection) -> list[str]:
+    return [ticket_id for (ticket_id,) in db.execute("SELECT ticket_id FROM forgotten").fetchall()]
+
+
+def forget_row_notes(db: Connection) -> None:
+    """They quote cells and name no ticket, so all are blanked. The next import notes the others anew."""
+    for import_id, text in db.execute(
+        """FROM (SELECT import_id, report FROM imports) WHERE contains(report, '"reason"')"""
+    ).fetchall():
+        report = json.loads(text)
+        for note in (note for key in ("rejected", "unlisted") for note in report.get(key, ())):
+            note["reason"] = ""
+        query = (
+            "UPDATE imports SET report = ?, fingerprint = '', marks = json_merge_patch(marks, ?) WHERE import_id = ?"
+        )
+        db.execute(query, [json.dumps(report), '{"files": null}', import_id])

@@ -6,7 +6,7 @@ from typing import Any
 
 from secondchair.readiness.evidence import rate
 from secondchair.records.stored_replay import MODEL_SEPARATOR
-from secondchair.warehouse.connection import Connection, one
+from secondchair.warehouse.connection import Connection, naive, one
 
 COUNTED_BY_SPEAKER = ("model_calls", "tool_calls", "tool_failures", "role_drifts")
 SPEAKER_TOTALS = ("turns", "prompt_tokens", "completion_tokens", "seconds", *COUNTED_BY_SPEAKER)
@@ -92,11 +92,14 @@ def health(db: Connection, version: str, period: str = "week") -> Health:
     )
 
 
-def reported_models(db: Connection, version: str) -> list[str]:
-    query = "SELECT model FROM replays WHERE version = $1 UNION SELECT model FROM routes WHERE version = $1"
-    return sorted(
-        {name for (found,) in db.execute(query, [version]).fetchall() if found for name in found.split(MODEL_SEPARATOR)}
-    )
+def reported_models(db: Connection, version: str, live_since: datetime | None = None) -> list[str]:
+    """In backtests. With `live_since`, also in what `Live` has run since then."""
+    query = """
+        SELECT model FROM replays WHERE version = $1 AND run_id IS NOT NULL
+        UNION SELECT model FROM routes WHERE version = $1 AND routed_at >= $2
+    """
+    rows = db.execute(query, [version, live_since and naive(live_since)]).fetchall()
+    return sorted({name for (found,) in rows if found for name in found.split(MODEL_SEPARATOR)})
 
 
 def _behaviours(db: Connection, query: str, *parameters: object) -> dict[Any, Behaviour]:

@@ -143,7 +143,10 @@ def withdraw(db: Connection, rows: pd.DataFrame) -> None:
         UPDATE tickets t SET
             status = if(excluded, 'excluded', 'reopened'),
             source_row = if(excluded AND text <> '', w.source_row, t.source_row)
-        FROM withdrawn w WHERE t.ticket_id = w.ticket_id
+        FROM withdrawn w WHERE t.ticket_id = w.ticket_id;
+
+        INSERT INTO excluded_ids SELECT ticket_id FROM withdrawn ANTI JOIN excluded_ids USING (ticket_id)
+        WHERE excluded AND EXISTS (FROM exposures)
     """)
 
 

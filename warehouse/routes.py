@@ -1,17 +1,23 @@
 """What production logged."""
 
 from collections.abc import Sequence
+from datetime import timedelta
+from functools import lru_cache
+from typing import NamedTuple
 
 lazy import pyarrow as pa
 
 from secondchair.gate.permit import LIFETIME, Grant
 from secondchair.gate.route_log import Routed
 from secondchair.names import segment_key
+from secondchair.records.proposal import Proposal
+from secondchair.records.replay import Replay
+from secondchair.records.stored_replay import StoredReplay
 from secondchair.warehouse import imports, replays
-from secondchair.warehouse.connection import Connection, naive, one
+from secondchair.warehouse.connection import Connection, naive, now
 from secondchair.warehouse.replays import TYPED, replay_columns
 
-ENOUGH_TO_MATCH = 50
+OVERDUE_DAYS = (7, 37)
 
 
 def offsets(db: Connection) -> dict[str, int]:
@@ -26,22 +32,42 @@ def store(db: Connection, file: str, bytes_read: int, routed: Sequence[Routed]) 
         return
     columns = {name: [getattr(entry, name) for entry in routed] for name in ("ticket_id", "version", "segment", "code")}
     columns |= {"routed_at": [naive(entry.at) for entry in routed], "executed": [entry.execute for entry in routed]}
-    db.register("logged", pa.table(columns | replay_columns([entry.replay for entry in routed])))
+    columns |= {"has_replay": [entry.replay is not None for entry in routed]}
+    stored = [entry.replay or _only_decision(entry.decision) for entry in routed]
+    db.register("logged", pa.table(columns | replay_columns(stored)))
     db.execute(f"""
+        DELETE FROM routes WHERE NOT executed AND ticket_id IN (SELECT ticket_id FROM logged WHERE executed)
+            AND ticket_id NOT IN (SELECT ticket_id FROM forgotten);
         INSERT INTO routes BY NAME SELECT {TYPED} FROM logged
         ANTI JOIN routes USING (ticket_id) ANTI JOIN forgotten USING (ticket_id)
-        QUALIFY row_number() OVER (PARTITION BY ticket_id ORDER BY executed DESC, routed_at) = 1
+        QUALIFY row_number() OVER (PARTITION BY ticket_id ORDER BY executed DESC, code = 'audit' DESC, routed_at) = 1
+    """)
+
+
+@lru_cache
+def _only_decision(decision: str | None) -> StoredReplay:
+    return StoredReplay.of(Replay(proposal=Proposal(decision=decision)))
+
+
+def place_tickets(db: Connection) -> None:
+    """A ticket belongs to the segment in which it was routed, wherever people moved it afterwards."""
+    _respell_segments(db)
+    db.execute("""
+        DELETE FROM moved;
+        INSERT INTO moved SELECT ticket_id, r.segment FROM routes r JOIN tickets t USING (ticket_id)
+        WHERE r.segment <> t.segment AND r.segment IN (SELECT segment FROM tickets) AND (has_replay OR code = 'audit')
     """)
 
 
 def adopt(db: Connection) -> None:
     """What the team said live is that ticket's outcome, so it is not paid for again in a replay."""
-    _respell_segments(db)
     db.execute("""
         CREATE OR REPLACE TEMP TABLE adopted AS
-        SELECT r.* EXCLUDE (segment, code, executed, routed_at), t.ticket_key, 0 AS repeat, r.routed_at AS stored_at
+        SELECT r.* EXCLUDE (segment, code, executed, routed_at, has_replay), t.ticket_key, 0 AS repeat,
+            r.routed_at AS stored_at
         FROM routes r JOIN eligible t ON t.ticket_id = r.ticket_id AND t.segment = r.segment
         ANTI JOIN replays p ON p.version = r.version AND p.ticket_id = r.ticket_id
+        WHERE has_replay
     """)
     replays.insert(db, "adopted")
 
@@ -54,20 +80,35 @@ def _respell_segments(db: Connection) -> None:
             db.execute("UPDATE routes SET segment = ? WHERE segment = ?", [segment, logged])
 
 
-def show_no_traffic(db: Connection, grant: Grant) -> bool:
-    """Whether the log has routes, and none was executed in this slice. Production may be routing with no log at all."""
+class Traffic(NamedTuple):
+    """What the route log shows for a grant."""
+
+    routed: int
+    """In any slice, since the grant was last renewed."""
+    executed: int
+    """Of those, in its own."""
+    matched: int
+    """Of all that were routed since its approval, those that are in the export."""
+    due: int
+    """Its tickets that stayed with people as the audit, and should have been decided by now."""
+    undecided: int
+
+
+def traffic(db: Connection, grant: Grant) -> Traffic:
     query = """
-        SELECT bool_and(NOT (executed AND segment = ? AND agent_decision = ?))
-        FROM routes WHERE routed_at >= ?
+        SELECT
+            count() FILTER (routed_at >= $renewed), count() FILTER (routed_at >= $renewed AND executed AND is_own),
+            count() FILTER (routed_at >= $approved AND status IS NOT NULL), count() FILTER (is_due),
+            count() FILTER (
+                is_due AND coalesce(status, '') NOT IN ('decided', 'excluded') AND ticket_id NOT IN (FROM excluded_ids)
+            )
+        FROM (
+            SELECT *, r.segment = $segment AND agent_decision = $decision AS is_own,
+                is_own AND code = 'audit' AND routed_at BETWEEN $oldest AND $newest AS is_due
+            FROM routes r LEFT JOIN (SELECT ticket_id, status FROM tickets) USING (ticket_id)
+        )
     """
-    return bool(one(db, query, grant.segment, grant.decision, naive(grant.expires_at - LIFETIME)))
-
-
-def none_match(db: Connection, grant: Grant) -> bool:
-    """Both production and the export have new tickets, but none in common."""
-    routed = one(db, "SELECT count() FROM routes WHERE routed_at >= ?", naive(grant.approved_at))
-    query = (
-        "SELECT count(), count(r.ticket_id) FROM tickets LEFT JOIN routes r USING (ticket_id) WHERE first_import > ?"
-    )
-    imported, matched = db.execute(query, [grant.approved_import]).fetchall()[0]
-    return bool(min(routed, imported) >= ENOUGH_TO_MATCH and not matched)
+    newest, oldest = (now() - timedelta(days) for days in OVERDUE_DAYS)
+    times = {"renewed": naive(grant.expires_at - LIFETIME), "approved": naive(grant.approved_at)}
+    given = times | {"oldest": oldest, "newest": newest, "segment": grant.segment, "decision": grant.decision}
+    return Traffic(*db.execute(query, given).fetchall()[0])

@@ -20,7 +20,8 @@ def cell_sql(db: Connection, column: str, row: str = "source_row") -> str:
     return f"coalesce({', '.join(f"json_extract_string({row}, '{pointer}')" for pointer in pointers)})"
 
 
-def distinct(db: Connection, column: str, pattern: str = "") -> list[str]:
+def distinct(db: Connection, column: str, pattern: str = "", most: int | None = None) -> list[str]:
     """The column's different cells, or only those in which a regular expression is found."""
     cells = f"SELECT DISTINCT {cell_sql(db, column)} AS cell FROM tickets WHERE status IN ('decided', 'excluded')"
-    return [cell for (cell,) in db.execute(f"FROM ({cells}) WHERE regexp_matches(cell, ?)", [pattern]).fetchall()]
+    query = f"FROM ({cells}) WHERE regexp_matches(cell, ?) LIMIT ?"
+    return [cell for (cell,) in db.execute(query, [pattern, most]).fetchall()]

@@ -1,7 +1,7 @@
 """Versions, and the precedents pinned to them."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from datetime import datetime
 from typing import NamedTuple
@@ -85,9 +85,10 @@ def keep_findings(db: Connection, settings: str, found: Findings) -> None:
     db.execute("INSERT INTO inspections VALUES (?, ?)", [settings, json.dumps(asdict(found))])
 
 
-def findings(db: Connection, settings: str) -> Findings:
-    """Empty if the team has not been built with these settings."""
-    return Findings(**json.loads(one(db, "SELECT findings FROM inspections WHERE settings = ?", settings) or "{}"))
+def findings(db: Connection, settings: Sequence[str]) -> Findings:
+    """For the first of these settings that the team has been built with. Empty if there is none."""
+    query = "SELECT findings FROM inspections WHERE list_contains($1, settings) ORDER BY list_position($1, settings)"
+    return Findings(**json.loads(one(db, query, settings) or "{}"))
 
 
 def last_run_by(db: Connection, team: str) -> Version | None:

@@ -1,9 +1,10 @@
 -- Made anew after every migration. docs/warehouse.md describes them.
 
 CREATE OR REPLACE VIEW eligible AS
-SELECT ticket_id, ticket_key, text, fields, segment, opened_at, decided_at, amount, human_decision, draw,
-    first_import, key_import, second_decision
-FROM tickets
+SELECT ticket_id, ticket_key, text, fields, coalesce(m.segment, t.segment) AS segment, opened_at, decided_at, amount,
+    human_decision, draw, first_import, key_import, second_decision
+FROM tickets t
+LEFT JOIN moved m USING (ticket_id)
 ANTI JOIN unblind USING (ticket_id)
 ANTI JOIN (SELECT draw FROM copies WHERE is_reexport) USING (draw)
 WHERE status = 'decided' AND (coalesce(decided_at, opened_at) < (SELECT since FROM counting)) IS NOT true;

@@ -3,18 +3,25 @@
 import json
 import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
-from secondchair.agents.adapters.interface import Adapter, Services
+from pydantic import AliasChoices, BaseModel, Field, Json, ValidationError
+
+from secondchair.agents.adapters.interface import Action, Adapter, Services
 from secondchair.agents.models.budget import Budget
 from secondchair.agents.models.gateway import Gateway
 from secondchair.agents.runtime.answer import read_own_answer
 from secondchair.agents.runtime.context import TICKET_SOURCE, TicketRun
 from secondchair.agents.runtime.team import WHOLE_TEAM, Team
+from secondchair.agents.tools.functions import as_action, declared_functions
+from secondchair.agents.tools.interceptor import Interceptor
 from secondchair.config import Config
 from secondchair.config.decisions import Decisions
 from secondchair.config.teams import HttpTeam
+from secondchair.config.tools import ActionTool
 from secondchair.errors import ConfigError
 from secondchair.records import Message, ModelCall, Proposal, Reason, StopReason
 from secondchair.versions.spec import TeamSpec
@@ -25,7 +32,11 @@ class HttpAdapter(Adapter[HttpTeam]):
     caveats = ("This team is a service. That it acted on nothing, and had no hindsight, rests on its config alone.",)
 
     def complete_spec(self, spec: TeamSpec, config: Config) -> TeamSpec:
-        return replace(spec, api_key_env=self.settings.api_key_env)
+        actions = {name: tool for name, tool in config.tools.items() if isinstance(tool, ActionTool)}
+        return replace(spec, api_key_env=self.settings.api_key_env, reported_actions=actions)
+
+    async def actions(self, spec: TeamSpec) -> dict[str, Action]:
+        return {name: as_action(function) for name, function in declared_functions(spec.actions).items()}
 
     def budget_problem(self, spec: TeamSpec, budget: Budget) -> str:
         return "What a service spends cannot be seen, so a budget cannot be kept. Use --limit N."
@@ -35,7 +46,27 @@ class HttpAdapter(Adapter[HttpTeam]):
         if spec.api_key_env and not key:
             raise ConfigError(f"teams.{spec.name}: the environment variable {spec.api_key_env} is not set.")
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        return _Service(self.settings.url, headers, spec.decisions, services.gateway)
+        return _Service(self.settings.url, headers, spec.decisions, services.gateway, services.interceptor)
+
+
+class _Call(BaseModel):
+    tool: str = Field(validation_alias=AliasChoices("tool", "name"))
+    arguments: dict[str, Any] | Json[dict[str, Any]] = Field(default_factory=dict)
+
+
+class _Usage(BaseModel):
+    prompt_tokens: int = Field(0, ge=0, lt=2**31, validation_alias=AliasChoices("prompt_tokens", "input_tokens"))
+    completion_tokens: int = Field(
+        0, ge=0, lt=2**31, validation_alias=AliasChoices("completion_tokens", "output_tokens")
+    )
+
+
+class _Reported(BaseModel):
+    """What a service may say of its own run, beside its answer."""
+
+    actions: list[_Call] | None = None
+    usage: _Usage | None = None
+    model: str | None = None
 
 
 @dataclass(frozen=True)
@@ -44,10 +75,13 @@ class _Service(Team):
     headers: dict[str, str] = field(repr=False)
     decisions: Decisions
     gateway: Gateway
+    interceptor: Interceptor
 
     async def decide(self, run: TicketRun) -> Proposal:
         ticket, trace, started = run.ticket, run.trace, time.monotonic()
-        body = {"text": ticket.text, "fields": dict(ticket.fields), "segment": ticket.segment, "dry_run": True}
+        arrival = ticket.opened_at and f"{ticket.opened_at.isoformat()}Z"
+        seen = {"text": ticket.text, "fields": dict(ticket.fields), "segment": ticket.segment}
+        body = {"id": ticket.id, "opened_at": arrival, **seen, "dry_run": True}
         sent = Message(role="user", name=TICKET_SOURCE, content=json.dumps(body, ensure_ascii=False))
         trace.calls.append(call := ModelCall(speaker=WHOLE_TEAM, sent=[sent]))
         post = partial(self.gateway.http.post, self.url, self.headers, body)
@@ -56,4 +90,23 @@ class _Service(Team):
         trace.say("service", reply)
         trace.turns, trace.stop_reason = 1, StopReason.ANSWERED
         invalid = Proposal(reason=Reason.INVALID_ANSWER, rationale="The response holds no decision.")
-        return read_own_answer(reply, ticket.render(), self.decisions) or invalid
+        proposal = read_own_answer(reply, ticket.render(), self.decisions) or invalid
+        return self._with_report(proposal, reply, call)
+
+    def _with_report(self, proposal: Proposal, reply: str, call: ModelCall) -> Proposal:
+        """The report is read from the whole response, or else from the answer within it."""
+        whole = {}
+        with suppress(ValueError, RecursionError):
+            whole = found if isinstance(found := json.loads(reply), dict) else {}
+        try:
+            reported = _Reported.model_validate((proposal.details or {}) | whole)
+        except ValidationError as error:
+            return Proposal(
+                reason=Reason.INVALID_ANSWER, rationale=f"Its {error.errors()[0]['loc'][0]} cannot be read."
+            )
+        usage, call.model = reported.usage or _Usage(), reported.model or None
+        call.prompt_tokens, call.completion_tokens = usage.prompt_tokens, usage.completion_tokens
+        for action in reported.actions or ():
+            self.interceptor.call_now(action.tool, action.arguments, bool)
+        details = {key: value for key, value in (proposal.details or {}).items() if key not in _Reported.model_fields}
+        return replace(proposal, details=details)

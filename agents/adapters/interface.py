@@ -15,8 +15,8 @@ from secondchair.records import DecidedTicket
 from secondchair.versions.manifest import Manifest
 from secondchair.versions.spec import TeamSpec
 
-type Action = Callable[[dict[str, Any]], Awaitable[Any]]
-"""Really runs an action tool, given its arguments."""
+type Action = Callable[[dict[str, Any], str], Awaitable[Any]]
+"""Really runs an action tool, given its arguments and an idempotency key."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,7 +19,7 @@ These reasons then do not count against it.
 
 class Guardrails:
     def __init__(self, spec: TeamSpec) -> None:
-        self._tools, self._decisions = spec.tools, spec.decisions
+        self._tools, self._decisions = spec.all_tools, spec.decisions
         self._min_evidence = spec.min_evidence
         self._off_limits = {agent: _any_of(topics) for agent, topics in spec.avoid.items() if topics}
         # A name such as "search" is also an ordinary word, so only those like get_order are looked for in prose.

@@ -1,16 +1,17 @@
 """The plain Python functions that the config names as tools: loads them, and puts them in shadow."""
 
+import asyncio
 import functools
 import inspect
 import pkgutil
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
 from pydantic import ConfigDict, validate_call
 
 from secondchair.agents.runtime.rendering import describe_error
-from secondchair.agents.tools.interceptor import Interceptor
+from secondchair.agents.tools.interceptor import IDEMPOTENCY_KEY, Interceptor
 from secondchair.config.tools import ToolSettings
 from secondchair.errors import ConfigError
 
@@ -33,10 +34,32 @@ def declared_functions(tools: Mapping[str, ToolSettings]) -> dict[str, Any]:
     return {name: load_function(name, tool.function) for name, tool in tools.items() if tool.function}
 
 
-async def call_function(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
-    """Really calls it, with the arguments converted to the types that it declares."""
-    result = validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)(**arguments)
-    return await result if inspect.isawaitable(result) else result
+def as_action(function: Callable[..., Any]) -> Callable[[dict[str, Any], str], Awaitable[Any]]:
+    """It really calls the function, with the arguments converted to the types that it declares."""
+    checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)
+    takes_key = IDEMPOTENCY_KEY in inspect.signature(function).parameters
+
+    async def run(arguments: dict[str, Any], key: str) -> Any:
+        given = arguments | {IDEMPOTENCY_KEY: key} if takes_key else arguments
+        result = await asyncio.to_thread(checked, **given)
+        return await result if inspect.isawaitable(result) else result
+
+    return run
+
+
+def without_key(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The function as a team is shown it: the idempotency key is not the team's to give."""
+    signature = inspect.signature(function)
+    if IDEMPOTENCY_KEY not in signature.parameters:
+        return function
+
+    def shown(**arguments: Any) -> Any:
+        return function(**arguments)
+
+    functools.update_wrapper(shown, function)
+    kept = [parameter for name, parameter in signature.parameters.items() if name != IDEMPOTENCY_KEY]
+    vars(shown)["__signature__"] = signature.replace(parameters=kept)
+    return shown
 
 
 def shadow_functions(interceptor: Interceptor, modules: Callable[[], Iterable[str]]) -> None:
@@ -59,7 +82,11 @@ def _through(interceptor: Interceptor, name: str, real: Callable[..., Any]) -> C
     signature = inspect.signature(real)
 
     def prepared(arguments: Any, options: Any) -> tuple[str, dict[str, Any], Callable[[], Any]]:
-        named = {key: value for key, value in signature.bind(*arguments, **options).arguments.items() if key != "self"}
+        named = {
+            key: value
+            for key, value in signature.bind_partial(*arguments, **options).arguments.items()
+            if key != "self"
+        }
         return name, named, lambda: real(*arguments, **options)
 
     async def later(*arguments: Any, **options: Any) -> Any:

@@ -17,6 +17,8 @@ from secondchair.records import ToolCall, ToolStatus, TurnKind
 lazy from secondchair.agents.tools.as_of import as_of
 
 NOTHING_FOUND = "Nothing was found."
+IDEMPOTENCY_KEY = "idempotency_key"
+"""An action's argument of this name is filled in when it is carried out, whatever the team gave."""
 
 
 def declaration(names: list[str]) -> str:
@@ -78,6 +80,8 @@ class Interceptor:
         if run is None:
             raise refuse(f"The team called its tool {name} with no ticket. Call it only while deciding one.")
         given = json.loads(as_text(dict(arguments)))
+        if isinstance(tool, ActionTool):
+            given.pop(IDEMPOTENCY_KEY, None)
         run.trace.tools.append(record := ToolCall(speaker=run.speaker(), tool=name, mode=tool.mode, arguments=given))
         hosts = frozenset(map(address, tool.hosts if isinstance(tool, Lookup) else ()))
         started = time.monotonic()

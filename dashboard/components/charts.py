@@ -99,7 +99,7 @@ def cutoffs(points: Sequence[Cutoff], tried: Cutoff, bar: float) -> alt.LayerCha
     return alt.LayerChart(layer=[*layers, _limit(y=bar)], height=380)
 
 
-def audit(paths: Mapping[str, Sequence[float]], limit: float) -> alt.LayerChart:
+def audit(paths: Mapping[str, Sequence[float]]) -> alt.LayerChart:
     """Long paths are thinned to each stretch's peak, so that no near-alarm is lost."""
     frames = []
     for name, path in paths.items():
@@ -112,12 +112,12 @@ def audit(paths: Mapping[str, Sequence[float]], limit: float) -> alt.LayerChart:
         .mark_line()
         .encode(
             x=alt.X("tickets:Q", title="Tickets audited since approval", axis=alt.Axis(tickCount=8, grid=False)),
-            y=alt.Y("drift:Q", title="Drift"),
+            y=alt.Y("drift:Q", title="Of its drift limit", axis=alt.Axis(format="%")),
             color=alt.Color("slice:N", legend=legend),
             strokeDash=alt.StrokeDash("slice:N", legend=legend),
         )
     )
-    return alt.LayerChart(layer=[lines, _limit(y=limit)], height=260)
+    return alt.LayerChart(layer=[lines, _limit(y=1)], height=260)
 
 
 def _limit(**place: float) -> alt.Chart:

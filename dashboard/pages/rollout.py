@@ -7,13 +7,14 @@ from secondchair.dashboard.components.layout import table
 from secondchair.dashboard.view import View
 from secondchair.errors import SecondchairError
 from secondchair.formatting import count, percent
+from secondchair.gate.claims import Claim
 from secondchair.gate.permit import FIRST_SHARE, MAX_SHARE, Permit, now
 from secondchair.markdown import Markdown, literal, markdown, with_code
 from secondchair.names import slice_name
 from secondchair.project import Project
 from secondchair.rollout.approval import ApprovalKeywords
 from secondchair.rollout.audit import cusum_of
-from secondchair.rollout.descriptions import actions_named, describe
+from secondchair.rollout.descriptions import actions_named, daily_named, describe
 
 LAPSED = Markdown(":red[:material/timer_off: Lapsed] ")
 OPTIONAL = "Carried out whenever the team calls them. Any other unusual action sends the ticket to a person."
@@ -34,6 +35,8 @@ def rollout_page(view: View) -> None:
     if message := st.session_state.pop("rollout message", None):
         st.info(literal(message))
     name = view.visitor.name()
+    if claims := view.project.unfinished():
+        _unfinished(view, claims, name)
     if permit and grants:
         _permit(view, permit, name)
     with st.card("Approve, or raise the share", caption="A permit lapses after 7 days unless an audit renews it."):
@@ -41,6 +44,20 @@ def rollout_page(view: View) -> None:
     with st.card("Runs"):
         _runs(view.project)
     _log(view.project)
+
+
+def _unfinished(view: View, claims: list[Claim], name: str) -> None:
+    about = "A person must check what was done. One that changed in the last minutes may only be under way."
+    with st.card(f"Actions that did not finish: {count(len(claims), 'ticket')}", caption=about):
+        shown = claims[:LOG_ROWS]
+        table(
+            ["Ticket", "When (UTC)", "What is known"], ((c.ticket_id, f"{c.at:%d %b %H:%M}", c.summary) for c in shown)
+        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            chosen = st.selectbox("Checked", [claim.ticket_id for claim in shown], None, placeholder="Pick a ticket")
+            if st.button("Settle", disabled=not (name and chosen and view.visitor.may_approve)) and chosen:
+                view.project.settle(chosen, by=name)
+                _done(f"Settled {chosen}.")
 
 
 def _permit(view: View, permit: Permit, name: str) -> None:
@@ -53,6 +70,7 @@ def _permit(view: View, permit: Permit, name: str) -> None:
                 grant.name,
                 percent(grant.share, 0 if grant.share >= FIRST_SHARE else 1),
                 "none" if grant.max_amount is None else f"{grant.max_amount:,.2f}",
+                daily_named(grant),
                 actions_named(grant) or "none",
                 f"{percent(grant.evidence.lower_bound)} (UNKNOWN {percent(grant.evidence.unknown_rate)})",
                 markdown(t"{grant.approved_by}, {grant.approved_at:%d %b}"),
@@ -60,14 +78,21 @@ def _permit(view: View, permit: Permit, name: str) -> None:
             )
             for grant in permit.slices
         )
-        table(["Slice", "Share", "Amount cap", "Actions", "Agrees at least", "Approved by", "Lapses"], rows)
+        table(
+            ["Slice", "Share", "Amount cap", "Daily limit", "Actions", "Agrees at least", "Approved by", "Lapses"], rows
+        )
         with st.expander("What each signer saw"):
             for grant in permit.slices:
                 st.markdown(markdown(t":material/check: {describe(grant)}"))
-        paths = {grant.name: path for grant, path in view.project.overview.audit_paths(permit) if len(path) > 1}
+        # Grants have limits of their own, so each line is drawn as a share of its limit.
+        paths = {
+            grant.name: [value / cusum_of(permit, grant).limit for value in path]
+            for grant, path in view.project.overview.audit_paths(permit)
+            if len(path) > 1
+        }
         if paths:
             st.caption("The audit: each disagreement pushes a slice's line up. At the dashed line it is revoked.")
-            st.altair_chart(charts.audit(paths, cusum_of(permit, permit.slices[0]).limit))
+            st.altair_chart(charts.audit(paths))
         else:
             st.caption("No ticket has been audited since the approval.")
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -109,6 +134,8 @@ def _approve(view: View, name: str) -> None:
     try:
         for grant in view.project.draft_permit(view.team, readiness=view.readiness, **terms).slices:
             st.markdown(markdown(t":material/check: {describe(grant)}"))
+        for note in view.project.overview.action_notes(view.team):
+            st.caption(literal(note))
         if st.button("Approve", type="primary", icon=":material/signature:", disabled=not name):
             terms["version"] = seen
             view.project.approve(view.team, **terms)

@@ -12,8 +12,10 @@ from secondchair.backtest.progress import Progress
 from secondchair.backtest.score import last_readiness, staleness, start_attempt
 from secondchair.config import CONFIG_NAME, Config, load_config
 from secondchair.errors import SecondchairError
+from secondchair.gate.claims import Claim
 from secondchair.gate.permit import Grant, Permit
-from secondchair.gate.store import PermitLogEntry, PermitStore
+from secondchair.gate.permits import PermitLogEntry, Permits
+from secondchair.gate.stores import store_of
 from secondchair.intake.import_report import ImportReport
 from secondchair.intake.importer import import_tickets
 from secondchair.readiness.comparison import Comparison
@@ -38,6 +40,7 @@ lazy from secondchair.intake.erasure import forget
 lazy from secondchair.intake.second_sample import TakenBack, hand_out, take_back
 lazy from secondchair.results.report import render_report
 lazy from secondchair.rollout.audit import Audit
+lazy from secondchair.rollout.unfinished import settle, unfinished
 
 
 class Project:
@@ -61,7 +64,7 @@ class Project:
 
     def forget(self, ticket_id: str, *more: str) -> bool:
         """Removes these tickets' text for good. Returns whether a precedent team had learned from any."""
-        return forget(self.config.paths, self.warehouse, {ticket_id, *more})
+        return forget(self.config, self.warehouse, {ticket_id, *more})
 
     def try_tickets(self, team: str | None = None, *, n: int = 5) -> list[Tried]:
         """Imports, and runs a few tickets to look at. They are not stored, and are never evidence."""
@@ -153,11 +156,19 @@ class Project:
 
     def permit(self) -> Permit | None:
         """The permit as production would read it."""
-        return PermitStore(self.config.paths.permit).read()
+        return Permits(store_of(self.config.paths)).read()
 
     def permit_log(self) -> list[PermitLogEntry]:
         """Every approval, renewal and revocation, oldest first."""
-        return PermitStore(self.config.paths.permit).history()
+        return Permits(store_of(self.config.paths)).history()
+
+    def unfinished(self) -> list[Claim]:
+        """The routes whose actions did not finish, oldest first, with any that are under way."""
+        return unfinished(self.config)
+
+    def settle(self, ticket_id: str, *, by: str) -> None:
+        """Takes a route off that list, once a person has checked what was done."""
+        settle(self.config, ticket_id, by)
 
     def draft_permit(
         self, team: str | None = None, *, readiness: Readiness | None = None, **terms: Unpack[ApprovalKeywords]

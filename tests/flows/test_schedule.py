@@ -3,7 +3,9 @@ import os
 import re
 import subprocess
 import sys
+import threading
 import urllib.request
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -12,7 +14,7 @@ from secondchair.flows.connection import prefect_server
 from support.desk import COMMAND, rows
 from support.needs import ROOT
 from support.processes import running, until
-from support.standin import StandIn
+from support.standin import StandIn, as_marked
 
 
 @pytest.mark.slow
@@ -74,3 +76,19 @@ def test_the_prefect_file_deploys_and_a_worker_completes_a_run(desk, prefect, tm
         run("flow-run", "ls", "--flow-name", "secondchair-scheduled", "--state", "Completed", "-o", "json")
     )
     assert [found["parameters"]["config"] for found in runs].count(str(desk.config)) == 1
+
+
+@pytest.mark.slow
+def test_the_schedule_goes_on_after_a_crash_in_the_middle_of_a_run(desk, model):
+    desk.configure(rest="[schedule]\nevery_seconds = 5").export(rows(2))
+    options = {"cwd": desk.folder, "env": {k: v for k, v in os.environ.items() if k != "PREFECT_API_URL"}}
+    crashed = threading.Event()
+    model.script = lambda request: crashed.wait(300) and as_marked(request)
+    with running([*COMMAND, "serve"], stdout=subprocess.DEVNULL, **options) as serve:
+        until(lambda: model.requests)
+        for process in [*psutil.Process(serve.pid).children(recursive=True), serve]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+    crashed.set()
+    with running([*COMMAND, "serve"], stdout=subprocess.DEVNULL, **options):
+        until(lambda: desk.project.last_readiness().tickets == 2)

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -8,8 +9,8 @@ import pytest
 import time_machine
 
 from secondchair import Gate
-from secondchair.gate.client import CHECK_SECONDS
 from secondchair.gate.permit import lot, now
+from secondchair.gate.router import CHECK_SECONDS
 from support.desk import Desk
 from support.processes import until
 from support.rollout import ready
@@ -20,7 +21,9 @@ INSIDE = next(f"L-{i}" for i in range(999) if lot(f"L-{i}") < 0.01)
 @pytest.fixture(scope="module")
 def approved(tmp_path_factory):
     desk = Desk(tmp_path_factory.mktemp("approved")).configure(rest="[policy]\nmin_confidence = 0.8")
-    permit = ready(desk).approve(by="Ops lead", share=0.25, max_amount=100, decisions=["approve"])
+    permit = ready(desk).approve(
+        by="Ops lead", share=0.25, max_amount=100, decisions=["approve"], daily_executions=10**4
+    )
     return (desk.folder / ".secondchair/permit.json").read_bytes(), permit.version
 
 
@@ -69,6 +72,17 @@ def test_a_permit_lapses_after_seven_days(ask):
         assert ask().execute
     with time_machine.travel(now() + timedelta(days=7)):
         assert ask().code == "expired"
+
+
+def test_a_clock_from_before_the_approval_executes_nothing(ask):
+    with time_machine.travel(now() - timedelta(days=400)):
+        assert ask().code == "clock"
+
+
+def test_a_gate_that_cannot_count_its_executions_hands_them_to_people(ask):
+    shutil.rmtree(ask.path.with_name("claims"))
+    ask.path.with_name("claims").touch()
+    assert ask().code == "not_logged"
 
 
 def test_a_running_gate_notices_a_permit_that_goes_or_comes(ask, approved):

@@ -1,6 +1,5 @@
 import gzip
 import json
-import os
 import uuid
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -11,7 +10,6 @@ import sqlalchemy as sa
 
 from secondchair import ConfigError, SecondchairError
 from support.desk import rows
-from support.needs import need
 
 RECORDS = [
     {
@@ -88,7 +86,7 @@ def test_files_may_order_their_columns_differently_and_rules_exclude_what_no_per
 def database(request, desk, monkeypatch):
     url = f"sqlite:///{desk.folder}/desk.db"
     if request.param == "postgresql":
-        url = need(os.environ.get("TEST_POSTGRES_URL"), "TEST_POSTGRES_URL, a PostgreSQL database to make tables in")
+        url = request.getfixturevalue("postgres").new_database()
     table = sa.Table(
         f"t{uuid.uuid4().hex}", sa.MetaData(), sa.Column("Id", sa.BigInteger), sa.Column("Text", sa.Text),
         sa.Column("Outcome", sa.Text), sa.Column("Solved", sa.DateTime(timezone=True)),

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 import urllib.request
 
 import pytest
@@ -101,3 +103,26 @@ def test_a_forgotten_ticket_leaves_no_byte_does_not_come_back_and_still_counts(d
     assert (project.backtest().disagree, project.readiness().pending) == (1, 0)
     assert desk.edit("the policy", "our policy").edit('id = "Id"', "").project.backtest().tickets == 5
     assert "Zebulon" not in everything_stored(desk)
+
+
+def bytes_stored(desk):
+    return b"".join(path.read_bytes() for path in (desk.folder / ".secondchair").rglob("*") if path.is_file())
+
+
+def test_forgetting_a_ticket_also_removes_what_its_rejected_rows_held(desk):
+    table = rows(10)
+    desk.export([*table, table[0] | {"Solved": "PRIVATEDATE"}, table[1] | {"Solved": "soon"}]).project.import_tickets()
+    desk.project.forget("T-0")
+    assert b"PRIVATEDATE" not in bytes_stored(desk)
+    assert ['"soon"' in note.reason for note in desk.project.import_tickets().rejected] == [True]
+    assert "PRIVATEDATE" not in str(desk.sql("FROM imports"))
+
+
+def test_a_forget_that_is_killed_is_finished_by_the_next_command(desk):
+    desk.export([row | {"Text": "PRIVATETEXT"} for row in rows(1)]).project.import_tickets()
+    program = "import os, pathlib\nfrom secondchair import Project\n"
+    program += "pathlib.Path.replace = lambda *_: os.kill(os.getpid(), 9)\nProject.load().forget('T-0')"
+    assert subprocess.run([sys.executable, "-c", program], cwd=desk.folder).returncode == -9
+    assert (desk.folder / ".secondchair/warehouse.copy").exists()
+    desk.run("readiness", check=True)
+    assert b"PRIVATETEXT" not in bytes_stored(desk) and not list(desk.folder.glob(".secondchair/*.copy*"))

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from secondchair import SecondchairError
+from secondchair import Gate, SecondchairError
 from support.desk import rows
 from support.rollout import audited, seed_probe
 
@@ -35,7 +35,10 @@ def test_both_rates_are_shown_and_a_team_as_good_as_a_second_person_passes_only_
     seed_probe(desk)
     assert "and a second person on 8" in desk.run("approve", "--by", "Ops lead").stdout
     assert "at most 3 points under a second person" in desk.project.report()
-    desk.export(moderated(600, team=0.95, start=10000, day=90), "exports/later.csv").seed()
+    later, gate = moderated(600, team=0.95, start=10000, day=90), Gate(desk.project.config.paths.permit)
+    for row in later:
+        gate.route(ticket_id=row["Id"], decision=row["Text"].rpartition(":")[2], version=found["version"])
+    desk.export(later, "exports/later.csv").seed()
     assert len(audited(desk).renewed) == 2
     desk.export(moderated(600, team=0.5, start=20000, day=180), "exports/last.csv").seed()
     assert ["Drift alarm" in why for _, why in audited(desk).revoked] == [True, True]

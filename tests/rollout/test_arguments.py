@@ -136,10 +136,10 @@ def test_the_audit_does_not_renew_under_a_looser_tolerance(desk):
 
 def test_a_grant_of_format_1_covers_no_argument_and_stays_format_1(desk):
     route, path = gate_of(refund_desk(desk, refunds(400), REFUND, **ACCOUNTED)), desk.project.config.paths.permit
-    permit = Permit.read(path)
-    grants = [grant.model_copy(update={"limits": None, "counting": None}) for grant in permit.slices]
-    permit.model_copy(update={"format": 1}).with_slices(grants).write(path)
+    permit = Permit.parse(path.read_text())
+    grants = [grant.model_copy(update={"limits": None, "counting": None, "daily": None}) for grant in permit.slices]
+    path.write_text(permit.model_copy(update={"format": 1}).with_slices(grants).text())
     desk.project.revoke(by="Ops lead", decisions=["deny"])
-    assert Permit.read(path).format == 1 and "limits" not in path.read_text()
+    assert Permit.parse(path.read_text()).format == 1 and "limits" not in path.read_text()
     assert route(actions=["refund"]).code == "execute"
     assert "Approve the slice again" in route(actions=[{"tool": "refund", "arguments": CALL}]).reason

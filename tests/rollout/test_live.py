@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from secondchair import Live
-from secondchair.gate.client import CHECK_SECONDS
 from secondchair.gate.permit import lot
+from secondchair.gate.router import CHECK_SECONDS
 from support.desk import Desk, rows
 from support.rollout import APPROVALS, DENIALS, GOOD, calling, ready
 from support.standin import Refusal, Reply, StandIn, answer, as_marked
@@ -73,7 +73,7 @@ def week(desk, live, table, name):
 def test_the_whole_story_from_backtest_to_rollback(shop, model, prefect, monkeypatch):
     project = shop.export(priced(rows(200) + rows(200, "deny", start=1000))).project
     assert project.backtest().verdict == "GO" and project.probe().passed
-    project.approve(by="Ops lead", share=0.3)
+    project.approve(by="Ops lead", share=0.3, daily_executions=999, daily_amount=10**6)
     with Live.load(shop.config) as live, StandIn(lambda request: {}) as chat:
         monkeypatch.setenv("SECONDCHAIR_WEBHOOK", chat.url)
         table = priced(rows(100, start=2000, day=90, days=7) + rows(100, "deny", start=3000, day=90, days=7))
@@ -142,8 +142,9 @@ def test_whatever_goes_wrong_a_person_decides(shop, model):
         assert code("Ticket muddled say:deny") == code("Ticket muddled say:approve") == "actions"
         assert code("Ticket plain say:deny") == "execute"
         model.script = lambda request: Refusal(401)
-        assert code("Ticket x say:approve") == "unknown"
+        assert code("Ticket x say:approve", Id="refused") == "error" and not live.health()
         model.script = paying
+        assert code("Ticket x say:deny", Id="refused") in ("execute", "audit") and live.health()
         assert code("Ticket after say:approve") == "execute"
     assert paid(shop) == sorted([*before, "after"])
 
@@ -166,7 +167,7 @@ def test_two_processes_on_another_host_act_once_per_ticket(shop, tmp_path_factor
     shop.edit("[probe]", f'[rollout]\npermit = "{common}/permit.json"\nroute_log = "{common}/routes"\n[probe]')
     ready(shop, priced(PAID_UP))
     shop.sql("UPDATE replays SET model = 'stand-in-2026'")
-    permit = shop.project.approve(by="Ops lead", share=0.95)
+    permit = shop.project.approve(by="Ops lead", share=0.95, daily_executions=999, daily_amount=10**6)
     elsewhere = Desk(tmp_path_factory.mktemp("elsewhere"))
     for name in ("secondchair.toml", "shop.py"):
         shutil.copy(shop.folder / name, elsewhere.folder)

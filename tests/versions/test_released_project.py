@@ -9,7 +9,7 @@ import pytest
 import time_machine
 
 from secondchair.gate.client import Gate
-from secondchair.gate.route_log import RouteLog
+from secondchair.gate.stores import store_of
 from secondchair.project import Project
 from support.needs import ROOT
 
@@ -58,4 +58,4 @@ def test_its_route_log_is_joined_to_later_tickets_and_still_stops_a_second_route
     (folder / "later.csv").rename(folder / "exports/later.csv")
     project.import_tickets()
     assert (project.readiness().tickets, project.readiness().pending) == (410, 0)
-    assert not RouteLog(project.config.paths.route_log).claim("T-4000")
+    assert store_of(project.config.paths).find("T-4000").repeat.code == "already_routed"

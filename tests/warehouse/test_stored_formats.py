@@ -31,9 +31,9 @@ def test_a_stored_warehouse_opens_whole(desk, fixture):
 
 
 @pytest.mark.parametrize("fixture", FORMATS, ids=lambda path: path.name)
-def test_a_stored_permit_routes_the_same_tickets(fixture):
-    permit = Permit.read(fixture / "permit.json")
+def test_a_stored_permit_routes_the_same_tickets(fixture, tmp_path):
+    permit = Permit.parse((fixture / "permit.json").read_text())
     with time_machine.travel(permit.slices[0].approved_at):
-        route = Gate(fixture / "permit.json").route
+        route = Gate(shutil.copy(fixture / "permit.json", tmp_path)).route
         executed = [i for i in range(10) if route(ticket_id=f"L-{i}", decision="deny", version=permit.version).execute]
     assert executed == [0, 1, 4, 5, 6, 8]

@@ -85,7 +85,7 @@ class ChatAdapter(Adapter[ChatTeam]):
         return GroupChat(spec, self.settings)
 
     async def actions(self, spec: TeamSpec) -> dict[str, Action]:
-        return as_actions(declared_functions(spec.tools))
+        return as_actions(declared_functions(spec.actions))
 
 
 def _read_policy(spec: TeamSpec, file: str) -> str:

@@ -11,7 +11,8 @@ from autogen_core.tools import BaseTool, FunctionTool
 from pydantic import BaseModel, ConfigDict, create_model
 
 from secondchair.agents.adapters.interface import Action
-from secondchair.agents.tools.functions import call_function, load_function
+from secondchair.agents.tools.functions import as_action, load_function, without_key
+from secondchair.agents.tools.interceptor import IDEMPOTENCY_KEY
 from secondchair.config.tools import ActionTool, AsOfTool, ToolSettings
 from secondchair.errors import ConfigError
 
@@ -32,7 +33,11 @@ def declared_tool(name: str, tool: ToolSettings) -> BaseTool[Any, Any]:
             if function.name != name:
                 raise ConfigError(f"tools.{name}.function is a tool named {function.name}. Name its table the same.")
             return function
-        return FunctionTool(function, tool.description or inspect.getdoc(function) or name, name)
+        return FunctionTool(
+            without_key(function) if isinstance(tool, ActionTool) else function,
+            tool.description or inspect.getdoc(function) or name,
+            name,
+        )
     arguments: dict[str, Any] = {}
     about = tool.description or name
     if isinstance(tool, AsOfTool):
@@ -46,9 +51,8 @@ def declared_tool(name: str, tool: ToolSettings) -> BaseTool[Any, Any]:
 def as_actions(tools: Mapping[str, Any]) -> dict[str, Action]:
     """Each is an AutoGen tool or a plain function."""
 
-    async def run(tool: Any, arguments: dict[str, Any]) -> Any:
-        if isinstance(tool, BaseTool):
-            return await tool.run_json(arguments, CancellationToken())
-        return await call_function(tool, arguments)
+    async def run(tool: BaseTool[Any, Any], arguments: dict[str, Any], key: str) -> Any:
+        takes_key = IDEMPOTENCY_KEY in tool.args_type().model_fields
+        return await tool.run_json(arguments | {IDEMPOTENCY_KEY: key} if takes_key else arguments, CancellationToken())
 
-    return {name: partial(run, tool) for name, tool in tools.items()}
+    return {name: partial(run, tool) if isinstance(tool, BaseTool) else as_action(tool) for name, tool in tools.items()}

@@ -55,4 +55,5 @@ class PythonAdapter(Adapter[PythonTeam]):
 
     async def actions(self, spec: TeamSpec) -> dict[str, Action]:
         components = await Factory(spec, self.settings.factory).build_components()
-        return as_actions(declared_functions(spec.tools) | {tool.name: tool for tool in components.tools})
+        own = {tool.name: tool for tool in components.tools if tool.name in spec.actions}
+        return as_actions(declared_functions(spec.actions) | own)

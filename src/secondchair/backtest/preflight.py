@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from secondchair.agents.adapters.registry import team_manifest
-from secondchair.backtest.current_team import current_spec, current_team, what_changed
+from secondchair.backtest.current_team import current_spec, current_team, unrunnable_actions, what_changed
 from secondchair.backtest.progress import Progress
 from secondchair.backtest.worker_setup import hidden_files
 from secondchair.config import Config
@@ -30,12 +30,12 @@ def preflight(
         if not spec.decisions.proposable or not replays.any_tickets(db):
             raise SecondchairError("There is no decided ticket to replay. Check tickets.files and tickets.decision.")
         _refuse_leaks(db, spec)
-        changed = what_changed(db, version)
+        notes = [what_changed(db, version), *([] if version.stored else unrunnable_actions(db, spec))]
         if pin and not version.stored:
             versions.store(db, version, config.policy)
             version = replace(version, stored=True)
-    if changed:
-        progress.note(changed)
+    for note in filter(None, notes):
+        progress.note(note)
     return version
 
 

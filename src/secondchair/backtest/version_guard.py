@@ -12,7 +12,7 @@ from secondchair.workers.protocol import ResultBatch
 class VersionGuard:
     """Give it to a WorkerPool as `on_results`."""
 
-    def __init__(self, warehouse: Warehouse, version: Version) -> None:
+    def __init__(self, warehouse: Warehouse | None, version: Version) -> None:
         self._warehouse, self._version, self._files = warehouse, version, dict(version.files)
 
     def __call__(self, results: ResultBatch) -> None:
@@ -24,8 +24,9 @@ class VersionGuard:
             )
         if late := {path: found for path, found in results.files.items() if path not in self._files}:
             self._files |= late
-            with self._warehouse.transaction() as db:
-                versions.add_late_files(db, self._version, late)
+            if self._warehouse:
+                with self._warehouse.transaction() as db:
+                    versions.add_late_files(db, self._version, late)
 
     def _edited(self, results: ResultBatch) -> list[str]:
         edited, manifest = (

@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from secondchair.cli.shared_options import DEFAULT_CONFIG, ConfigPath
+from secondchair.cli.shared_options import DEFAULT_CONFIG, AsJson, ConfigPath
+from secondchair.cli.terminal import say_json
+lazy from secondchair.api.server import serve_api
 lazy from secondchair.cli.progress import watching
 lazy from secondchair.cli.shared_options import TeamName
 lazy from secondchair.cli.terminal import say
@@ -25,6 +27,8 @@ def approve(
     by: Annotated[str, typer.Option(metavar="NAME", help="The person who signs.")],
     share: Annotated[float, typer.Option(help="Of each slice's tickets: at most 0.95.")] = 0.05,
     max_amount: Annotated[float | None, typer.Option(help="Larger amounts stay with people.")] = None,
+    daily_executions: Annotated[int | None, typer.Option(help="For each slice. Default: from its busiest day.")] = None,
+    daily_amount: Annotated[float | None, typer.Option(help="The same, for money.")] = None,
     optional_action: Annotated[
         list[str] | None, typer.Option(metavar="TOOL", help="An action that the team may call or not. May be repeated.")
     ] = None,
@@ -41,6 +45,8 @@ def approve(
         "by": by,
         "share": share,
         "max_amount": max_amount,
+        "daily_executions": daily_executions,
+        "daily_amount": daily_amount,
         "optional_actions": optional_action or (),
         "decisions": decisions or (),
         "segments": segments or (),
@@ -49,6 +55,8 @@ def approve(
     say(f"Team {shown.team}, version {shown.version}, robustness {shown.robustness:g}:")
     for grant in shown.slices:
         say(f"  - {describe(grant)}")
+    for note in project.overview.action_notes(shown.team):
+        say(note)
     if project.config.tickets.id is None:
         say("Tickets have no id column, so they cannot be audited, and this permit will not be renewed.")
     if sys.stdin.isatty() and not yes:
@@ -73,6 +81,39 @@ def revoke(
     say(
         f"Revoked {names}. Within a second they go to people again." if gone else "No slice is live: nothing to revoke."
     )
+
+
+def unfinished(
+    settle: Annotated[
+        list[str] | None, typer.Option(metavar="TICKET_ID", help="Mark it as checked. May be repeated.")
+    ] = None,
+    by: Annotated[str | None, typer.Option(metavar="NAME", help="Who checked. Default: your login name.")] = None,
+    as_json: AsJson = False,
+    config: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """List the tickets whose actions did not finish, which a person must check."""
+    project = Project(load_config(config, only_rollout=True))
+    for ticket_id in settle or ():
+        project.settle(ticket_id, by=by or getpass.getuser())
+    claims = project.unfinished()
+    if as_json:
+        say_json({"unfinished": [claim.model_dump(mode="json", exclude={"token"}) for claim in claims]})
+        return
+    for claim in claims:
+        say(f"{claim.ticket_id}, {claim.at:%d %b %H:%M} UTC: {claim.summary}")
+    remedy = f"Check what was done for each, then run {project.config.command('unfinished', '--settle', 'TICKET_ID')}."
+    say(remedy if claims else "Every route has finished.")
+
+
+def api(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8400,
+    address: Annotated[str, typer.Option(help="Other than loopback, put TLS in front of it.")] = "127.0.0.1",
+    route_only: Annotated[bool, typer.Option("--route-only", help="Load no team: callers run their own.")] = False,
+    team: TeamName = None,
+    config: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """Serve production over HTTP. Callers send the token in SECONDCHAIR_API_TOKEN."""
+    serve_api(load_config(config), team, (address, port), say, route_only=route_only)
 
 
 def audit(config: ConfigPath = DEFAULT_CONFIG) -> None:

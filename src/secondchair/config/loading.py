@@ -3,6 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -46,12 +47,19 @@ def load_config(given: str | os.PathLike[str], *, only_rollout: bool = False) ->
             "rather than \\, and numbers a decimal point."
         ) from None
     if only_rollout:
-        table = {"tickets": {"files": "-", "text": "text", "decision": "decision"}, "rollout": table.get("rollout", {})}
+        table = {
+            "tickets": {"files": "-", "text": "text", "decision": "decision", "id": "id" if _names_id(table) else None},
+            "rollout": table.get("rollout", {}),
+        }
     try:
         return Config.of_file(path, table)
     except ValidationError as error:
         problems = [p for p in error.errors() if not _follows_from_another(p, error)]
         raise ConfigError("\n".join(f"{path}: {_explain(problem)}" for problem in problems)) from None
+
+
+def _names_id(table: dict[str, Any]) -> bool:
+    return isinstance(tickets := table.get("tickets"), dict) and "id" in tickets
 
 
 def config_file(given: str | os.PathLike[str]) -> Path:

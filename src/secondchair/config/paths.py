@@ -61,7 +61,7 @@ class Paths:
     @property
     def private(self) -> list[Path]:
         """Those that hold human decisions or the permit, which no team may read."""
-        return [self.folder / STATE_FOLDER, self.route_log, self.permit]
+        return [self.folder / STATE_FOLDER, self.route_log, self.permit, self.permit.with_name("routes")]
 
     @property
     def config_option(self) -> list[str]:

@@ -34,6 +34,12 @@ def refusal(limits: Limits | None, whole: WholeDecision, cap: float | None) -> R
     return to_person("arguments", why) if why else None
 
 
+def at_stake(limits: Limits | None, whole: WholeDecision) -> float:
+    """The largest of the ticket's amount and each quantity that the team gave."""
+    checked = _with_rules(limits, whole) if limits else ()
+    return max([abs(whole.amount or 0.0), *(total(given) for _, rule, given in checked if rule and rule.quantity)])
+
+
 def objection(actions: Sequence[ActionCall]) -> str | None:
     """Why they must not be carried out, whatever the permit says."""
     spelt = [json.dumps(call, sort_keys=True, default=str) for call in actions]

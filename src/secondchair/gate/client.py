@@ -1,31 +1,38 @@
 """Asked in production, for each proposal: execute it, or hand the ticket to a person?"""
 
-import math
 import os
 import time
 from collections.abc import Collection, Mapping
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from secondchair.gate.evaluate import RouteRequest, evaluate
-from secondchair.gate.permit import Permit
-from secondchair.gate.route import BAD_INPUT, CORRUPT, NO_PERMIT, Route
+from secondchair.gate.evaluate import RouteRequest, usable_id
+from secondchair.gate.file_store import FileStore
+from secondchair.gate.route import BAD_INPUT, DAILY_LIMIT, Route
+from secondchair.gate.router import Permission, Router, unreachable
+from secondchair.gate.store import Spend, StoreError
+from secondchair.gate.stores import postgres_store
 from secondchair.names import ALL
 from secondchair.records.replay import ActionCall
 from secondchair.records.whole_decision import WholeDecision
 from secondchair.values import read_number
 
-CHECK_SECONDS = 0.5
-
 
 class Gate:
-    """Reads only the permit, and notices a new one within a second. It never raises: in doubt, a person decides."""
+    """Notices a new permit within a second. `route` never raises: in doubt, a person decides.
 
-    def __init__(self, path: str | os.PathLike[str] = ".secondchair/permit.json") -> None:
-        self._path = Path(path).absolute()
-        self._last_read: tuple[float, Permit | Route] = (-math.inf, NO_PERMIT)
-        """When, and what was found. It is replaced whole, so that threads need no lock."""
+    It logs each route for the audit, and counts executions against the day's limits. It does not stop a ticket from
+    being executed twice: `Live` and the HTTP service do.
+    """
+
+    def __init__(
+        self, path: str | os.PathLike[str] = ".secondchair/permit.json", *, store_url_env: str | None = None
+    ) -> None:
+        self._router = Router(postgres_store(store_url_env) if store_url_env else FileStore(Path(path).absolute()))
+        self._counted: tuple[date | None, set[object]] = (None, set())
+        """Today's executions, so that asking twice about one uses the limits once."""
 
     def route(
         self,
@@ -48,7 +55,7 @@ class Gate:
         `lookups` holds what each lookup found, and `answer` the further keys of the team's answer.
         """
         try:
-            if isinstance(permit := self._permit(), Route):
+            if isinstance(permit := self._router.permit(), Route):
                 return permit
             models = [model] if model and isinstance(model, str) else model or ()
             segment = ALL if segment is None else segment
@@ -62,19 +69,26 @@ class Gate:
             request = RouteRequest(
                 ticket_id, segment, decision, version, confidence, amount, models, names, time.time(), whole
             )
-            return evaluate(permit, request)
+            return self._recorded(self._router.ask(request))
         except Exception:
             return BAD_INPUT
 
-    def _permit(self) -> Permit | Route:
-        """Or the route that every ticket takes for want of one."""
-        (read_at, found), moment = self._last_read, time.monotonic()
-        if moment - read_at >= CHECK_SECONDS:
-            try:
-                found = Permit.read(self._path)
-            except FileNotFoundError:
-                found = NO_PERMIT
-            except Exception:
-                found = CORRUPT
-            self._last_read = moment, found
-        return found
+    def _recorded(self, permission: Permission) -> Route:
+        route, spend, ticket_id = permission.route, permission.spend, usable_id(permission.request.ticket_id)
+        try:
+            if spend and not self._is_within(ticket_id, spend):
+                route = DAILY_LIMIT
+            if ticket_id:
+                self._router.store.log(permission.entry(route))
+        except StoreError as error:
+            # A grant from before daily limits was signed for a Gate that only reads. The audit will not renew it.
+            return unreachable(error) if spend else route
+        return route
+
+    def _is_within(self, ticket_id: str, spend: Spend) -> bool:
+        if self._counted[0] != spend.day:
+            self._counted = (spend.day, set())
+        counted, execution = self._counted[1], (ticket_id, spend.slice, spend.amount)
+        if is_within := execution in counted or self._router.store.spend(spend):
+            counted.add(execution)
+        return is_within

@@ -1,17 +1,22 @@
 """The rule: may this proposal be executed under this permit? Pure."""
 
 import math
+import time
 from collections.abc import Collection
+from datetime import timedelta
 from decimal import Decimal
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from secondchair.gate import route
 from secondchair.gate.action_checks import refusal
-from secondchair.gate.permit import Permit, lot
+from secondchair.gate.permit import LIFETIME, Permit, lot
 from secondchair.gate.route import Route
 from secondchair.names import slice_key
 from secondchair.records import UNKNOWN, is_confident
+from secondchair.records.ticket import Ticket
 from secondchair.records.whole_decision import WholeDecision
+
+CLOCK_SLACK = timedelta(minutes=5)
 
 
 class RouteRequest(NamedTuple):
@@ -29,6 +34,21 @@ class RouteRequest(NamedTuple):
     whole: WholeDecision | None = None
     """None if the caller gives neither the ticket, nor the calls, nor the answer."""
 
+    @classmethod
+    def of(
+        cls,
+        ticket: Ticket,
+        version: str,
+        decision: str | None,
+        confidence: float | None,
+        models: Collection[str],
+        whole: WholeDecision,
+    ) -> Self:
+        tools = [call["tool"] for call in whole.actions]
+        return cls(
+            ticket.id, ticket.segment, decision, version, confidence, whole.amount, models, tools, time.time(), whole
+        )
+
 
 def evaluate(permit: Permit, request: RouteRequest) -> Route:
     if not permit.slices:
@@ -41,11 +61,13 @@ def evaluate(permit: Permit, request: RouteRequest) -> Route:
         return route.UNLISTED
     if request.at >= grant.expires_at.timestamp():
         return route.EXPIRED
-    if not is_confident(_probability(request.confidence), permit.min_confidence):
+    if request.at < (grant.expires_at - LIFETIME - CLOCK_SLACK).timestamp():
+        return route.EARLY_CLOCK
+    if not is_confident(_probability(request.confidence), permit.policy_of(grant)["min_confidence"]):
         return route.UNSURE
     if grant.max_amount is not None and not abs(_number(request.amount)) <= grant.max_amount:
         return route.OVER_CAP
-    if request.models and not set(request.models) <= set(permit.models):
+    if request.models and not set(request.models) <= set(permit.models_of(grant)):
         return route.OTHER_MODEL
     if request.actions is not None and set(request.actions).difference(grant.optional_actions) != set(grant.actions):
         return route.OTHER_ACTIONS
@@ -55,7 +77,7 @@ def evaluate(permit: Permit, request: RouteRequest) -> Route:
     refused = refusal(grant.limits, request.whole or WholeDecision(), grant.max_amount) if has_values else None
     if refused is not None:
         return refused
-    if not (ticket_id := _usable_id(request.ticket_id)):
+    if not (ticket_id := usable_id(request.ticket_id)):
         return route.BAD_INPUT
     return route.EXECUTE if lot(ticket_id) < grant.share else route.AUDIT
 
@@ -69,5 +91,5 @@ def _probability(given: float | None) -> float | None:
     return value if 0 <= (value := _number(given)) <= 1 else None
 
 
-def _usable_id(given: object) -> str:
+def usable_id(given: object) -> str:
     return str(given).strip() if isinstance(given, str | int) and not isinstance(given, bool) else ""

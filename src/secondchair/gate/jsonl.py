@@ -1,12 +1,11 @@
 """Append-only files of JSON lines: the permit's log, and production's route log."""
 
+import errno
 import json
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
-
-from secondchair.gate.permit import now
 
 LogEntry = dict[str, Any]
 FOR_THE_GROUP = 0o660
@@ -15,9 +14,10 @@ FOR_THE_GROUP = 0o660
 
 def append(path: Path, entry: LogEntry, *, durable: bool = True) -> None:
     # Each entry also starts a line, so that one cut short by a crash cannot spoil the next.
-    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, FOR_THE_GROUP)) as file:
-        file.write(f"\n{json.dumps({'at': now().isoformat()} | entry)}\n".encode())
-        file.flush()
+    # It is one write, which the system keeps whole among those of other threads.
+    with open(path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, FOR_THE_GROUP)) as file:
+        if file.write(line := f"\n{json.dumps(entry)}\n".encode()) < len(line):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path))
         if durable:
             os.fsync(file.fileno())
 

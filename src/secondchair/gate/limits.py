@@ -42,6 +42,18 @@ class ToolLimits(PermitModel):
     """By dotted path. No other may be given."""
 
 
+class DailyLimits(PermitModel):
+    """For one slice and UTC day. They stop a runaway, not a fall in quality."""
+
+    executions: int
+    amount: float | None = None
+    chosen: tuple[str, ...] = ()
+    """Those of the two that the signer set, which a later approval keeps."""
+
+    def allow(self, executions: int, amount: float) -> bool:
+        return executions <= self.executions and (self.amount is None or amount <= self.amount)
+
+
 class Limits(PermitModel):
     tools: dict[str, ToolLimits]
     answer: dict[str, ValueRule | None]

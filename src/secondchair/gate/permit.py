@@ -2,17 +2,14 @@
 
 import hashlib
 import json
-import os
-import tempfile
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import AwareDatetime, Field
 
-from secondchair.gate.limits import Limits, PermitModel
+from secondchair.gate.limits import DailyLimits, Limits, PermitModel
 from secondchair.names import SliceKey, slice_key, slice_name
 
 LIFETIME = timedelta(days=7)
@@ -44,8 +41,13 @@ class Grant(PermitModel):
     actions: tuple[str, ...] = ()
     """The action tools that the team must have called. It may have called the optional ones too, and no other."""
     optional_actions: tuple[str, ...] = ()
+    # A grant of format 1 has none of these, up to `second_person`.
+    policy: dict[str, Any] | None = None
+    models: tuple[str, ...] | None = None
+    """As the provider reported them in the evidence."""
     limits: Limits | None = None
-    """None in a grant of format 1, whose signer saw no arguments."""
+    daily: DailyLimits | None = None
+    drift_limit: float | None = None
     counting: str | None = None
     """A hash of the settings that said what counts and what agrees. The audit renews only under the same."""
     second_person: float | None = Field(default=None, gt=0, lt=1)
@@ -74,6 +76,8 @@ class Identity(PermitModel):
     recipe_hash: str
     late_files: dict[str, str]
     decisions: tuple[str, ...]
+    decimal: str | None = None
+    """The decimal mark that the import read amounts with."""
 
 
 class Permit(PermitModel):
@@ -85,7 +89,7 @@ class Permit(PermitModel):
     min_confidence: float = Field(ge=0, le=1)
     robustness: float
     models: tuple[str, ...]
-    """As the provider reported them in the evidence."""
+    """This, `policy` and `min_confidence` are of the latest approval. They bind only a grant of format 1."""
     slices: tuple[Grant, ...]
     """None are left in a revoked permit."""
 
@@ -93,31 +97,32 @@ class Permit(PermitModel):
     def grants(self) -> dict[SliceKey, Grant]:
         return {grant.key: grant for grant in self.slices}
 
+    def policy_of(self, grant: Grant) -> dict[str, Any]:
+        return grant.policy or self.policy | {"min_confidence": self.min_confidence}
+
+    def models_of(self, grant: Grant) -> tuple[str, ...]:
+        return self.models if grant.models is None else grant.models
+
+    def with_own_terms(self, grant: Grant) -> Grant:
+        """So that it no longer depends on this permit's."""
+        return grant.model_copy(update={"policy": self.policy_of(grant), "models": self.models_of(grant)})
+
     def with_slices(self, slices: Iterable[Grant]) -> Self:
         """Unlike `model_copy`, it does not carry the cached `grants` over."""
         fields = {name: getattr(self, name) for name in type(self).model_fields}
         return self.model_validate(fields | {"slices": tuple(slices)})
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        """Raises OSError if there is none, and ValueError unless it is just as it was written."""
-        stored = json.loads(path.read_bytes())
+    def parse(cls, text: str) -> Self:
+        """Raises ValueError unless it is just as it was written."""
+        stored = json.loads(text)
         if not isinstance(stored, dict) or stored.pop("checksum", None) != _checksum(stored):
             raise ValueError("its checksum does not match")
         return cls.model_validate_json(json.dumps(stored))
 
-    def write(self, path: Path) -> None:
-        """A reader sees the old permit or the new one, never a part."""
+    def text(self) -> str:
         body = self.model_dump(mode="json", exclude_none=True)
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=".permit-", delete=False) as draft:
-            try:
-                json.dump(body | {"checksum": _checksum(body)}, draft, indent=1)
-                draft.flush()
-                os.fsync(draft.fileno())
-                Path(draft.name).chmod(0o644)  # it holds no ticket; its folder decides who may read it
-                Path(draft.name).replace(path)
-            finally:
-                Path(draft.name).unlink(missing_ok=True)
+        return json.dumps(body | {"checksum": _checksum(body)}, indent=1)
 
 
 def lot(ticket_id: str) -> float:

@@ -36,4 +36,6 @@ UNSIGNED_ARGUMENTS = to_person(
 NEEDS_TICKET = to_person("bad_input", "This permit checks the ticket's columns. Pass them as `ticket`.")
 AUDIT = to_person("audit", "This ticket is in the share that stays with people, as the audit.")
 BAD_INPUT = to_person("bad_input", "The ticket has no usable id, or an argument is of the wrong type.")
-ALREADY_ROUTED = to_person("already_routed", "This ticket was routed before. Nothing is done twice.")
+EARLY_CLOCK = to_person("clock", "This machine's clock is earlier than the permit. Set the clock.")
+DAILY_LIMIT = to_person("daily_limit", "This slice has reached its limit for the day.")
+CANCELLED = to_person("cancelled", "The caller stopped waiting.")

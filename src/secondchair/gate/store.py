@@ -1,82 +1,78 @@
-"""Every change to the permit: made under its lock, and written to its log."""
+"""Where production's state is kept: the permit, claims, each day's use of its limits, and the route log."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from enum import StrEnum
-from pathlib import Path
-from typing import TypedDict, cast
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
 
-from filelock import FileLock
-
-from secondchair.gate import jsonl
-from secondchair.gate.permit import Grant, Permit
-
-
-class PermitEvent(StrEnum):
-    APPROVED = "approved"
-    RENEWED = "renewed"
-    REVOKED = "revoked"
+from secondchair.errors import SecondchairError
+from secondchair.gate.claims import Claim
+from secondchair.gate.jsonl import LogEntry
+from secondchair.gate.limits import DailyLimits
 
 
-class PermitLogEntry(TypedDict):
-    """A line of the log. It also holds every other field of the grant."""
-
-    at: str
-    event: PermitEvent
-    by: str
-    team: str
-    version: str
-    reason: str
-    segment: str
-    decision: str
-    share: float
+class StoreError(SecondchairError):
+    """The store cannot be reached, read or written."""
 
 
-class PermitStore:
-    def __init__(self, path: Path) -> None:
-        self.path, self._log = path, path.with_name(f"{path.stem}-log.jsonl")
+class Spend(NamedTuple):
+    """One execution, to be counted against its slice's limits for the day."""
 
-    def read(self) -> Permit | None:
-        """None where production would find none that it can use."""
-        try:
-            return Permit.read(self.path)
-        except OSError, ValueError:
-            return None
+    slice: str
+    day: date
+    amount: float
+    limits: DailyLimits
 
-    def history(self) -> list[PermitLogEntry]:
-        return (
-            [cast(PermitLogEntry, entry) for _, entry in jsonl.read(self._log) if entry] if self._log.exists() else []
-        )
 
-    @contextmanager
-    def locked(self) -> Iterator[Permit | None]:
-        """So that a renewal cannot bring back what someone has just revoked."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.path.with_suffix(".lock")):
-            yield self.read()
+class LogPage(NamedTuple):
+    source: str
+    position: int
+    """Where to go on from in that source."""
+    entries: Sequence[LogEntry]
 
-    def grant(self, permit: Permit, event: PermitEvent, by: str, grants: Sequence[Grant]) -> Permit:
-        """Logged first: no grant is in force that the log does not show."""
-        for grant in grants:
-            self._record(permit, event, by, grant, "")
-        kept = {grant.key: grant for grant in (*permit.slices, *grants)}
-        permit = permit.with_slices(kept.values())
-        permit.write(self.path)
-        return permit
 
-    def withdraw(self, permit: Permit, by: str, reasons: Sequence[tuple[Grant, str]]) -> Permit:
-        """Written first: nothing may stand in the way of stopping."""
-        gone = {grant.key for grant, _ in reasons}
-        permit = permit.with_slices(g for g in permit.slices if g.key not in gone)
-        try:
-            permit.write(self.path)
-        except OSError:
-            self.path.unlink()  # even a full disk allows this, and it stops every slice
-            raise
-        for grant, reason in reasons:
-            self._record(permit, PermitEvent.REVOKED, by, grant, reason)
-        return permit
+class Store(ABC):
+    """Every method is safe from any thread and any number of processes, and raises StoreError if it fails."""
 
-    def _record(self, permit: Permit, event: PermitEvent, by: str, grant: Grant, reason: str) -> None:
-        entry = {"event": event, "by": by, "team": permit.team, "version": permit.version, "reason": reason}
-        jsonl.append(self._log, entry | grant.model_dump(mode="json", exclude_none=True))
+    @abstractmethod
+    def permit(self) -> str | None:
+        """Its text."""
+
+    @abstractmethod
+    def swap_permit(self, old: str | None, new: str, entries: Sequence[LogEntry], *, is_stop: bool) -> bool:
+        """Logs the entries and replaces the permit, unless it is no longer `old`. A stop waits on nothing."""
+
+    @abstractmethod
+    def permit_log(self) -> list[LogEntry]: ...
+
+    @abstractmethod
+    def find(self, ticket_id: str) -> Claim | None: ...
+
+    @abstractmethod
+    def claim(self, claim: Claim, entry: LogEntry, spend: Spend | None) -> Claim | bool:
+        """Returns the earlier claim, if there is one. Otherwise it claims the ticket, and returns whether `spend` was
+        within the day's limits. Only then is it counted, and the entry logged."""
+
+    @abstractmethod
+    def update(self, claim: Claim) -> None: ...
+
+    @abstractmethod
+    def unfinished(self) -> list[Claim]: ...
+
+    @abstractmethod
+    def spend(self, spend: Spend) -> bool:
+        """Counts it, if it is within the day's limits."""
+
+    @abstractmethod
+    def log(self, entry: LogEntry) -> None: ...
+
+    @abstractmethod
+    def read_log(self, positions: Mapping[str, int]) -> Iterator[LogPage]:
+        """From these positions on. It may repeat an entry, and passes over a damaged one."""
+
+    @abstractmethod
+    def erase(self, ticket_ids: Collection[str]) -> None:
+        """Removes these tickets' entries from the route log."""
+
+    def take_over(self, claim_keys: Iterable[str]) -> None:  # noqa: B027
+        """Learns of the claims in the project's local files, if it is not those itself."""

@@ -2,25 +2,26 @@
 
 from filelock import FileLock
 
-from secondchair.config.paths import Paths
+from secondchair.config.schema import Config
 from secondchair.errors import SecondchairError
-from secondchair.gate.route_log import RouteLog
+from secondchair.gate.stores import all_stores
 from secondchair.intake.route_import import import_routes
 from secondchair.warehouse import erasure
 from secondchair.warehouse.connection import Warehouse
 
 
-def forget(paths: Paths, warehouse: Warehouse, ticket_ids: set[str]) -> bool:
+def forget(config: Config, warehouse: Warehouse, ticket_ids: set[str]) -> bool:
     """Returns whether any was a precedent, which makes that team a new version."""
-    log = RouteLog(paths.route_log)
-    with FileLock(paths.backtest_lock):  # or a replay in flight would store its text again
-        import_routes(log, warehouse)
+    with FileLock(config.paths.backtest_lock):  # or a replay in flight would store its text again
+        import_routes(config, warehouse)
         with warehouse.transaction() as db:
             if strange := [f'"{name}"' for name in sorted(ticket_ids) if not erasure.is_known(db, name)]:
                 raise SecondchairError(
                     f"Nothing was removed: there is no ticket {', '.join(strange)}. Give ids as an export shows them."
                 )
+        for store in all_stores(config.paths):
+            store.erase(ticket_ids)
+        with warehouse.erasing() as db:
             precedents = [name for name in ticket_ids if erasure.forget(db, name)]
-        log.erase(ticket_ids)
-        warehouse.rewrite()
+            erasure.forget_row_notes(db)
     return bool(precedents)

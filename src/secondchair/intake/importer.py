@@ -7,9 +7,9 @@ from pathlib import Path
 lazy import pandas as pd
 
 from secondchair.config import Config
-from secondchair.gate.route_log import RouteLog
 from secondchair.hashing import digest
 from secondchair.intake.import_report import ImportReport
+from secondchair.intake.permit_import import follow_permit_log
 from secondchair.intake.route_import import import_routes
 from secondchair.intake.sources.files import Exports, checksum, find_files, shown_name
 from secondchair.warehouse import counting, imports
@@ -18,6 +18,7 @@ lazy from secondchair.intake.merge import merge_exports  # pandas is slow to imp
 
 
 def import_tickets(config: Config, warehouse: Warehouse, frame: pd.DataFrame | None = None) -> ImportReport:
+    follow_permit_log(config, warehouse)
     exports, fingerprint = _find_exports(config)
     if frame is not None:
         exports, fingerprint = replace(exports, frame=frame), "with a DataFrame"
@@ -26,7 +27,7 @@ def import_tickets(config: Config, warehouse: Warehouse, frame: pd.DataFrame | N
     report = report or merge_exports(config, warehouse, exports, fingerprint)
     with warehouse.transaction() as db:
         counting.apply(db, config.counting)
-    import_routes(RouteLog(config.paths.route_log), warehouse)
+    import_routes(config, warehouse)
     return report
 
 

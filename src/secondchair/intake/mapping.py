@@ -1,6 +1,5 @@
 """Turns one table's rows into candidate tickets, by the config's columns."""
 
-import hashlib
 import unicodedata
 from functools import partial
 
@@ -9,10 +8,8 @@ import pandas as pd
 from secondchair.config.tickets import TicketSettings
 from secondchair.intake.column_parser import ColumnParser, as_json, where_needed
 from secondchair.intake.sources.table import Table
+from secondchair.intake.ticket_rules import MAX_TICKET_CHARACTERS, ROUNDED_ID, id_of_text
 from secondchair.names import ALL, BLANK_SEGMENT, matches_any
-
-MAX_TICKET_CHARACTERS = 1_000_000
-ROUNDED_ID = r"\d[.,]\d+E\+\d+"
 
 
 def map_rows(table: Table, settings: TicketSettings) -> pd.DataFrame:
@@ -61,12 +58,12 @@ class _Tickets(ColumnParser):
     def read_id(self) -> None:
         if self.settings.id is None:
             dates = self.frame["opened_at"].fillna(self.frame["decided_at"]).astype("str").fillna("")
-            hashes = [hashlib.sha256(key.encode()).hexdigest()[:16] for key in self.frame["text"] + "\n" + dates]
+            hashes = list(map(id_of_text, self.frame["text"] + "\n" + dates))
             self.frame["ticket_id"] = pd.Series(hashes, index=self.frame.index, dtype="str")
             return
         ids = self.frame["ticket_id"] = self.table.column(self.settings.id)
         self.flag(ids == "", f"has no id in {self.settings.id}. Fill it in, or remove the row.")
         self.flag(
-            ids.str.fullmatch(ROUNDED_ID),
+            ids.str.fullmatch(ROUNDED_ID.pattern),
             f"a spreadsheet has rounded its id in {self.settings.id}. Export that column as text.",
         )

@@ -24,7 +24,16 @@ from secondchair.intake.sources.table import Table
 from secondchair.intake.validation import ValidatedRows, find_decisions, merge_segments, validate_rows
 from secondchair.names import fold
 from secondchair.readiness.evidence import Cause
-from secondchair.warehouse import changed_outcomes, copies, counting, histories, imports, live_periods, second_sample
+from secondchair.warehouse import (
+    changed_outcomes,
+    copies,
+    counting,
+    erasure,
+    histories,
+    imports,
+    live_periods,
+    second_sample,
+)
 from secondchair.warehouse.connection import Connection, Warehouse
 
 EXAMPLES = 5
@@ -43,6 +52,8 @@ def merge_exports(config: Config, warehouse: Warehouse, exports: Exports, finger
             imports.pin_decisions(db, settings.decision, find_decisions(rows, settings.decision))
         decisions = imports.decisions(db, config)
         merge_segments(rows, imports.segments(db))
+        if forgotten := erasure.forgotten_ids(db):  # or the note on a bad row would quote it again
+            rows.loc[rows["ticket_id"].isin(forgotten), "problem"] = ""
         found = validate_rows(rows, decisions)
         rejected = (*unreadable, *found.rejected)
         _refuse_if_mostly_bad(in_order([*earlier.rejected, *rejected]), earlier.rows + total)

@@ -1,26 +1,27 @@
 """Imports production's route log, and joins it to the tickets that people have since decided."""
 
-from itertools import batched
-
-from secondchair.gate.route_log import RouteLog, read_routes
+from secondchair.config import Config
+from secondchair.gate.route_log import read_route
+from secondchair.gate.stores import all_stores
 from secondchair.warehouse import live_periods, routes
 from secondchair.warehouse.connection import Warehouse
 
-CHUNK = 5000
 
+def import_routes(config: Config, warehouse: Warehouse) -> None:
+    """Reads on from where the last import stopped.
 
-def import_routes(log: RouteLog, warehouse: Warehouse) -> None:
-    """Reads each file on from where the last import stopped.
-
-    A damaged line is passed over. Its ticket is then replayed, or left out if it was within a live share.
+    A damaged entry is passed over. Its ticket is then replayed, or left out if it was within a live share.
     """
     with warehouse.transaction() as db:
-        offsets = routes.offsets(db)
-    for file in (files := log.files()):
-        for chunk in batched(read_routes(file, offsets.get(file.name, 0)), CHUNK, strict=False):
+        positions = routes.offsets(db)
+    has_routes = bool(positions)
+    for store in all_stores(config.paths):
+        for page in store.read_log(positions):
+            has_routes = True
             with warehouse.transaction() as db:
-                routes.store(db, file.name, chunk[-1][0], [routed for _, routed in chunk if routed])
-    if files or offsets:
+                routes.store(db, page.source, page.position, list(filter(None, map(read_route, page.entries))))
+    if has_routes:
         with warehouse.transaction() as db:
+            routes.place_tickets(db)
             live_periods.mark_unblind(db)
             routes.adopt(db)

@@ -8,7 +8,12 @@ from dataclasses import is_dataclass, replace
 from enum import Enum
 from typing import Any, cast
 
-SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH_STRING|WEBHOOK", re.I)
+SECRET_NAME = re.compile(r"(API|ACCESS|PRIVATE)_?KEY|TOKEN(?![A-Z])|SECRET|PASSW|CREDENTIAL|AUTH_STRING|WEBHOOK", re.I)
+ABOUT_A_SECRET = re.compile(r"_(FILE|PATH|DIR|NAME|TYPE|HEADER|FIELD|COLUMN|PREFIX)$", re.I)
+WORDS = re.compile(
+    r"([A-Z]?[a-z]{1,15}|[A-Z]{1,15})([ _.:/#-]?[A-Z][a-z]{2,15}|[ _.:/#-][A-Za-z]{1,15})*([_.:-]v?\d{1,3})?"
+)
+"""Such as customer_id, which no key looks like."""
 URL_PASSWORD = re.compile(r"(?<=://)[^/\s:@\"]{0,200}:[^/\s@\"]{1,500}(?=@)")
 SHORTEST_SECRET = 8  # shorter values, such as "true", would blank out ordinary words
 MASK = "[redacted]"
@@ -19,7 +24,7 @@ class Redactor:
     """Masks the values of secret-looking environment variables, and passwords in URLs."""
 
     def __init__(self, variables: Iterable[str] = (), literally: Iterable[str] = ()) -> None:
-        names = {*variables, *filter(SECRET_NAME.search, os.environ)}
+        names = {*variables, *(name for name, value in os.environ.items() if _is_secret(name, value))}
         values = {os.environ.get(name, "").strip() for name in names}
         secrets = {v for v in values if len(v) >= SHORTEST_SECRET} | set(filter(None, literally))
         # A model's reply, or a tool's result, is often JSON itself.
@@ -56,6 +61,15 @@ class Redactor:
     def _rewrite_field(self, value: Any) -> Any:
         """A field that is a number is one of our own counts, never a key."""
         return value if isinstance(value, int) else self._rewrite(value)
+
+
+def _is_secret(name: str, value: str) -> bool:
+    """The word KEY alone says little, as in PARTITION_KEY, so there the value decides."""
+    if ABOUT_A_SECRET.search(name):
+        return False
+    return bool(SECRET_NAME.search(name)) or (
+        "KEY" in name.upper() and not (len(value) < 32 and WORDS.fullmatch(value))
+    )
 
 
 def _has_surrogate(text: str) -> bool:

@@ -1,6 +1,6 @@
 """Has a slice got worse lately? A CUSUM over its tickets in date order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log
 from typing import Self
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 NEWEST = 200
 """How many of a segment's newest tickets must be replayed before drift can be ruled out."""
 WORSE_ODDS = 9 / 19
+LIMIT, WIDE_LIMIT = 4.0, 7.0
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,17 @@ class Cusum:
     @classmethod
     def for_bar(cls, bar: float) -> Self:
         """Worse means that misses run at twice the bar's allowance."""
-        return cls(bar, 1 - 2 * (1 - bar), 4.0)
+        return cls(bar, 1 - 2 * (1 - bar), LIMIT)
+
+    def for_live_slice(self, consistency: float) -> Self:
+        """A slice that is less than halfway from the bar to 100% would often reach the usual limit by chance."""
+        return replace(self, limit=WIDE_LIMIT) if consistency < (1 + self.rate) / 2 else self
 
     @classmethod
     def for_second_person(cls, rate: float) -> Self:
         """The limit is higher, since a good team runs at this rate and not above it."""
         odds = WORSE_ODDS * rate / (1 - rate)
-        return cls(rate, odds / (1 + odds), 7.0)
+        return cls(rate, odds / (1 + odds), WIDE_LIMIT)
 
     def path(self, agreed: NDArray[np.bool_]) -> NDArray[np.float64]:
         """The statistic at the start, and after each ticket."""

@@ -9,7 +9,8 @@ from prometheus_client.registry import Collector
 from secondchair.backtest.score import last_readiness
 from secondchair.config import Config, load_config
 from secondchair.errors import SecondchairError
-from secondchair.gate.store import PermitStore
+from secondchair.gate.permits import Permits
+from secondchair.gate.stores import store_of
 from secondchair.readiness.criteria import Verdict
 from secondchair.readiness.result import COUNT_FIELDS
 from secondchair.warehouse import health
@@ -35,7 +36,9 @@ class _Scrape(Collector):
             config = load_config(self._config)
             for team in config.teams:
                 _team(config, team, put)
-            permit = PermitStore(config.paths.permit).read()
+            permit = Permits(store := store_of(config.paths)).read()
+            waiting = sum(claim.needs_a_person for claim in store.unfinished())
+            put("unfinished_routes", "Routes that a person must check.", waiting)
             for grant in permit.slices if permit else ():
                 place = {"segment": grant.segment, "decision": grant.decision}
                 put("permit_share", "The share of a slice that is automated.", grant.share, **place)

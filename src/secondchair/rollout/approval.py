@@ -1,7 +1,7 @@
 """Sign-off: a named person approves GO slices."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC
 from functools import partial
 from typing import Required
@@ -9,18 +9,21 @@ from typing import Required
 from secondchair.backtest.current_team import current_team
 from secondchair.backtest.score import last_readiness, start_attempt
 from secondchair.config import Config
-from secondchair.config.policy import SECOND_PERSON
 from secondchair.errors import ConfigError, SecondchairError
+from secondchair.gate.limits import DailyLimits
 from secondchair.gate.permit import FIRST_SHARE, LIFETIME, MAX_SHARE, Grant, Identity, Permit, Proof, now
-from secondchair.gate.store import PermitEvent, PermitStore
+from secondchair.gate.permits import Permits
+from secondchair.gate.stores import local_store, store_of
 from secondchair.hashing import digest
+from secondchair.intake.permit_import import follow_permit_log
 from secondchair.readiness.bars import bar_of
 from secondchair.readiness.criteria import Verdict
+from secondchair.readiness.drift import Cusum
 from secondchair.readiness.result import Readiness, Slice
 from secondchair.rollout.action_allowlist import allowed_actions
 from secondchair.rollout.choice import Choice, ChoiceKeywords
-from secondchair.rollout.grant_limits import counting_hash, grant_limits
-from secondchair.warehouse import health, imports, live_periods
+from secondchair.rollout.grant_limits import amount_mark, counting_hash, grant_limits
+from secondchair.warehouse import health, imports
 from secondchair.warehouse.connection import Connection, Warehouse
 
 
@@ -30,6 +33,8 @@ class ApprovalKeywords(ChoiceKeywords, total=False):
     by: Required[str]
     share: float
     max_amount: float | None
+    daily_executions: int | None
+    daily_amount: float | None
     optional_actions: Sequence[str]
     version: str | None
 
@@ -39,6 +44,8 @@ class Approval(Choice):
     by: str
     share: float = FIRST_SHARE
     max_amount: float | None = None
+    daily_executions: int | None = None
+    daily_amount: float | None = None
     optional_actions: Sequence[str] = ()
     version: str | None = None
     """The version that the signer was shown, where some time has passed since."""
@@ -50,8 +57,14 @@ class Approval(Choice):
             raise ConfigError(
                 f"The share must be above 0 and at most {MAX_SHARE}: the rest stays with people, as the audit."
             )
-        if self.max_amount is not None and not 0 <= self.max_amount < float("inf"):
-            raise ConfigError("The amount cap must be a number of 0 or more.")
+        limits = {
+            "amount cap": self.max_amount,
+            "daily amount": self.daily_amount,
+            "daily limit": self.daily_executions,
+        }
+        for name, limit in limits.items():
+            if limit is not None and not 0 <= limit < float("inf"):
+                raise ConfigError(f"The {name} must be a number of 0 or more.")
 
 
 def draft(
@@ -68,10 +81,10 @@ def draft(
         raise SecondchairError(f"The column settings have changed since the last import. {remedy}")
     slices = _approvable(readiness, approval, partial(config.command, team=spec.name))
     allowed = list(allowed_actions(db, spec, version.id, slices, approval.optional_actions))
-    limits = grant_limits(
-        db, config, readiness, [(s, must + may) for s, (must, may) in zip(slices, allowed, strict=True)]
-    )
-    standing = PermitStore(config.paths.permit).read()
+    tools = [(part, must + may) for part, (must, may) in zip(slices, allowed, strict=True)]
+    limits = grant_limits(db, config, readiness, tools, approval.share)
+    standing = Permits(store_of(config.paths)).read()
+    policy, models = readiness.policy.model_dump(mode="json"), tuple(health.reported_models(db, version.id))
     moment, latest = now(), imports.latest_id(db)
     grants = tuple(
         Grant(
@@ -81,53 +94,63 @@ def draft(
             max_amount=_cap(approval, standing, part),
             actions=must,
             optional_actions=may,
+            policy=policy,
+            models=models,
             limits=own_limits,
+            daily=_daily(approval, standing, part, daily),
+            drift_limit=_cusum(readiness, part).limit,
             counting=counting_hash(db, config, version.id),
-            second_person=_second_person(readiness, part),
+            second_person=None if readiness.policy.fixed_bar else _cusum(readiness, part).rate,
             approved_by=approval.by.strip(),
             approved_at=moment,
             expires_at=moment + LIFETIME,
             approved_import=latest,
             evidence=proof(part),
         )
-        for part, (must, may), own_limits in zip(slices, allowed, limits, strict=True)
+        for part, (must, may), (own_limits, daily) in zip(slices, allowed, limits, strict=True)
     )
     return Permit(
         format=2,
         team=spec.name,
         version=version.id,
         identity=Identity(
-            recipe_hash=digest(version.manifest), late_files=version.late_files, decisions=tuple(spec.decisions)
+            recipe_hash=digest(version.manifest),
+            late_files=version.late_files,
+            decisions=tuple(spec.decisions),
+            decimal=amount_mark(db, config.tickets),
         ),
-        policy=readiness.policy.model_dump(mode="json"),
+        policy=policy,
         min_confidence=readiness.policy.min_confidence,
         robustness=readiness.robustness.score or 0.0,
-        models=tuple(health.reported_models(db, version.id)),
+        models=models,
         slices=grants,
     )
 
 
 def approve(config: Config, warehouse: Warehouse, team: str | None, approval: Approval) -> Permit:
-    store = PermitStore(config.paths.permit)
+    """It holds nothing of the permit's while it waits for the warehouse, so a revocation never waits for it."""
+    permits = Permits(store := store_of(config.paths))
+    revocations = permits.revocations()
+    follow_permit_log(config, warehouse)
     with warehouse.transaction() as db:  # by itself, so that a refusal does not undo it
-        start_attempt(db, config, team)
-    with store.locked() as standing:
-        with warehouse.transaction() as db:
-            permit = draft(db, config, team, approval)
-            # Recorded before the permit exists, so that no ticket that the team decides can pass for a person's.
-            live_periods.begin(db, permit.version, permit.slices, by_id=config.tickets.id is not None)
-        kept: tuple[Grant, ...] = ()
-        if standing and _terms(standing) == _terms(permit):
-            kept = standing.slices
-        elif standing:
-            why = f"Replaced by a permit for version {permit.version}."
-            store.withdraw(standing, approval.by, [(grant, why) for grant in standing.slices])
-        return store.grant(permit.with_slices(kept), PermitEvent.APPROVED, approval.by.strip(), permit.slices)
+        readiness = start_attempt(db, config, team)
+    with warehouse.transaction() as db:
+        drafted = draft(db, config, team, replace(approval, version=approval.version or readiness.version), readiness)
+    store.take_over(local_store(config.paths).claim_keys())
+    permit = permits.approve(drafted, approval.by.strip(), revocations)
+    follow_permit_log(config, warehouse)
+    return permit
 
 
-def _terms(permit: Permit) -> tuple[object, ...]:
-    """Grants can share a permit only if these are the same."""
-    return permit.version, permit.min_confidence, permit.policy["min_consistency"] == SECOND_PERSON
+def _daily(approval: Approval, standing: Permit | None, part: Slice, default: DailyLimits) -> DailyLimits:
+    """Like the cap, a limit that a signer set stays until another is given."""
+    before = grant.daily if standing and (grant := standing.grants.get(part.key)) else None
+    chosen = {name: getattr(before, name) for name in before.chosen} if before else {}
+    if approval.daily_executions is not None:
+        chosen["executions"] = int(approval.daily_executions)
+    if approval.daily_amount is not None:
+        chosen["amount"] = float(approval.daily_amount)
+    return default.model_copy(update=chosen | {"chosen": tuple(chosen)})
 
 
 def _cap(approval: Approval, standing: Permit | None, part: Slice) -> float | None:
@@ -137,9 +160,10 @@ def _cap(approval: Approval, standing: Permit | None, part: Slice) -> float | No
     return grant.max_amount if standing and (grant := standing.grants.get(part.key)) else None
 
 
-def _second_person(readiness: Readiness, part: Slice) -> float | None:
+def _cusum(readiness: Readiness, part: Slice) -> Cusum:
     cusum = bar_of(readiness.policy).cusum(part.answers)
-    return cusum.rate if cusum and readiness.policy.fixed_bar is None else None
+    assert cusum  # or the slice would not be GO
+    return cusum.for_live_slice(part.consistency or 0)
 
 
 def proof(part: Slice) -> Proof:

@@ -1,25 +1,33 @@
-"""The audit: does the permit still deserve to stand? It renews each slice, or revokes it."""
+"""The audit: does the permit still deserve to stand? It renews a slice only on what it could see, or revokes it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
 
 from secondchair.backtest.score import score_version
-from secondchair.config import Config
 from secondchair.config.policy import Policy
+from secondchair.config.schema import Config
 from secondchair.formatting import count
 from secondchair.gate.permit import LIFETIME, Grant, Permit, now
-from secondchair.gate.store import PermitEvent, PermitStore
-from secondchair.readiness.criteria import Verdict
+from secondchair.gate.permits import AUDITOR, Permits
+from secondchair.gate.stores import store_of
+from secondchair.intake.permit_import import follow_permit_log
+from secondchair.readiness.criteria import Check, Verdict
 from secondchair.readiness.drift import Cusum
-from secondchair.readiness.result import Readiness
+from secondchair.readiness.result import Slice
 from secondchair.rollout.approval import proof
 from secondchair.rollout.grant_limits import counting_hash
-from secondchair.rollout.notifications import tell_lapsing, tell_revoked
+from secondchair.rollout.notifications import tell_lapsing, tell_unfinished
 from secondchair.warehouse import health, live_periods, routes, versions
 from secondchair.warehouse.connection import Connection, Warehouse
+from secondchair.warehouse.routes import Traffic
 
-AUDITOR = "the audit"
+MOST_UNDECIDED = 0.1
+STAYS_PROVED = (Check.CONSISTENCY, Check.SPREAD, Check.RECOUNT)
+"""Once proved for a grant, these hold until they are proved false."""
 
 
 @dataclass(frozen=True)
@@ -39,34 +47,50 @@ class Audit:
 
 
 def audit(config: Config, warehouse: Warehouse) -> Audit:
-    store, found = PermitStore(config.paths.permit), Audit()
-    with store.locked() as permit:
-        if permit is None or not permit.slices:
-            return found
+    permits, found = Permits(store := store_of(config.paths)), Audit()
+    follow_permit_log(config, warehouse)
+    if (permit := permits.read()) and permit.slices:
         with warehouse.transaction() as db:
-            # Judged by the policy that was signed: loosening the config must not loosen the audit.
-            policy = Policy.model_validate(permit.policy)
-            with _scored_under(db, config, permit.version, policy):
-                readiness = score_version(db, config, versions.load(db, permit.version), policy)
-                for grant in permit.slices:
-                    _judge(db, permit, grant, readiness, counting_hash(db, config, permit.version), found)
-            if found.revoked:
-                permit = store.withdraw(permit, AUDITOR, found.revoked)
-                live_periods.end(db, [grant for grant, _ in found.revoked])
-                live_periods.latch(db, permit.version, found.revoked)
-                tell_revoked(db, permit, AUDITOR, found.revoked)
-            renewed = [grant for grant, _ in found.renewed]
-            live_periods.extend(db, renewed)
+            _judge_all(db, config, permit, found)
+        reasons = {grant.key: why for grant, why in found.revoked}
+        permits.withdraw(
+            AUDITOR,
+            lambda standing: [
+                (g, reasons[g.key]) for g in standing.slices if g.key in reasons and standing.version == permit.version
+            ],
+        )
+        renewed = permits.renew(permit, [grant for grant, _ in found.renewed])
+        found = replace(found, renewed=[(grant, why) for grant, why in found.renewed if grant in renewed])
+        follow_permit_log(config, warehouse)
+    unfinished = store.unfinished()
+    with warehouse.transaction() as db:
+        tell_unfinished(db, config, unfinished)
+        if permit:
             tell_lapsing(db, permit, found.left)
-        if renewed:
-            store.grant(permit, PermitEvent.RENEWED, AUDITOR, renewed)
     return found
 
 
 def cusum_of(permit: Permit, grant: Grant) -> Cusum:
-    if grant.second_person:
-        return Cusum.for_second_person(grant.second_person)
-    return Cusum.for_bar(permit.policy["min_consistency"])
+    rate = grant.second_person
+    cusum = Cusum.for_second_person(rate) if rate else Cusum.for_bar(permit.policy_of(grant)["min_consistency"])
+    return replace(cusum, limit=grant.drift_limit or cusum.limit)
+
+
+def _judge_all(db: Connection, config: Config, permit: Permit, found: Audit) -> None:
+    """Each grant is judged by the policy that was signed for it: loosening the config must not loosen the audit."""
+    if all(entry.version != permit.version for entry in versions.listing(db)):
+        found.left.extend(
+            (grant, "This warehouse has no outcome of its version. Run a backtest.") for grant in permit.slices
+        )
+        return
+    version, counting = versions.load(db, permit.version), counting_hash(db, config, permit.version)
+    policies = {grant.key: Policy.model_validate(permit.policy_of(grant)) for grant in permit.slices}
+    for policy in {policy.model_dump_json(): policy for policy in policies.values()}.values():
+        with _scored_under(db, config, version.id, policy):
+            readiness = score_version(db, config, version, policy)
+            for grant in (grant for grant in permit.slices if policies[grant.key] == policy):
+                part = next(iter(readiness.part(grant.decision, grant.segment)), None)
+                _judge(db, permit, grant, part, counting, found)
 
 
 @contextmanager
@@ -78,32 +102,58 @@ def _scored_under(db: Connection, config: Config, version: str, policy: Policy) 
     versions.score_under(db, version, before)
 
 
-def _judge(db: Connection, permit: Permit, grant: Grant, readiness: Readiness, counting: str, found: Audit) -> None:
+def _judge(db: Connection, permit: Permit, grant: Grant, part: Slice | None, counting: str, found: Audit) -> None:
     agreed = live_periods.audited(db, permit.version, grant)
-    part = next(iter(readiness.part(grant.decision, grant.segment)), None)
-    models = set(health.reported_models(db, permit.version)) - set(permit.models)
-    if cusum_of(permit, grant).alarmed(agreed):
-        since = (
-            f"people differed on {int((~agreed).sum()):,} of the {count(len(agreed), 'ticket')} audited since approval"
-        )
-        found.revoked.append((grant, f"Drift alarm: {since}, and too many of those came close together."))
-    elif models:
-        found.revoked.append((grant, f"The provider now reports another model: {', '.join(sorted(models))}."))
-    elif part and (failed := [c.name for c in part.criteria if c.verdict is Verdict.NO_GO]):
-        found.revoked.append((grant, f"It is now NO_GO on: {', '.join(failed).lower()}."))
-    elif grant.expires_at <= now():
-        found.left.append((grant, "It has lapsed. Only a person can approve it again."))
-    elif grant.counting not in (None, counting):
-        found.left.append((grant, "The settings that say what counts and agrees have changed. Approve it again."))
-    elif part is None or part.verdict is not Verdict.GO:
-        waiting = [c.name for c in part.criteria if c.verdict is not Verdict.GO] if part else ["its tickets"]
-        found.left.append((grant, f"It is not GO at present, and waits on: {', '.join(waiting).lower()}."))
-    elif routes.none_match(db, grant):
-        found.left.append((grant, "No id in the route log is in the export. Production must use the export's ids."))
-    elif len(agreed) <= grant.audited and not routes.show_no_traffic(db, grant):
-        found.left.append((grant, "No new human decision has come in for it. Is the export up to date?"))
+    if why := _why_revoked(db, permit, grant, part, agreed):
+        found.revoked.append((grant, why))
+    elif part is None:
+        found.left.append((grant, "It has no tickets at present."))
+    elif why := _why_not_renewed(db, grant, part, counting) or _what_was_not_seen(
+        routes.traffic(db, grant), len(agreed) > grant.audited
+    ):
+        found.left.append((grant, why))
     else:
         update = {"expires_at": now() + LIFETIME, "audited": len(agreed), "evidence": proof(part)}
         found.renewed.append(
-            (grant.model_copy(update=update), f"{count(len(agreed) - grant.audited, 'new ticket')} audited.")
+            (grant.model_copy(update=update), f"{count(max(0, len(agreed) - grant.audited), 'new ticket')} audited.")
         )
+
+
+def _why_revoked(
+    db: Connection, permit: Permit, grant: Grant, part: Slice | None, agreed: NDArray[np.bool_]
+) -> str | None:
+    if earlier := live_periods.alarm(db, permit.version, grant):  # an audit that was killed before it could revoke
+        return earlier
+    if cusum_of(permit, grant).alarmed(agreed):
+        since = f"{int((~agreed).sum()):,} of the {count(len(agreed), 'ticket')} audited since approval"
+        return f"Drift alarm: people differed on {since}, and too many of those came close together."
+    if models := set(health.reported_models(db, permit.version, grant.approved_at)) - set(permit.models_of(grant)):
+        return f"The provider now reports another model: {', '.join(sorted(models))}."
+    # The alarm above, at the grant's own limit, stands in for the drift criterion.
+    own_alarm = () if live_periods.predates_warehouse(db, grant) else (Check.DRIFT,)
+    failed = [c.name for c in part.criteria if c.verdict is Verdict.NO_GO and c.check not in own_alarm] if part else []
+    return f"It is now NO_GO on: {', '.join(failed).lower()}." if failed else None
+
+
+def _why_not_renewed(db: Connection, grant: Grant, part: Slice, counting: str) -> str | None:
+    if grant.expires_at <= now():
+        return "It has lapsed. Only a person can approve it again."
+    if live_periods.predates_warehouse(db, grant):
+        return "The warehouse was made anew after it was approved. Approve it again."
+    if grant.counting not in (None, counting):
+        return "The settings that say what counts and agrees have changed. Approve it again."
+    waiting = [c.name for c in part.criteria if c.verdict is Verdict.NEED_MORE_DATA and c.check not in STAYS_PROVED]
+    return f"It is not GO at present, and waits on: {', '.join(waiting).lower()}." if waiting else None
+
+
+def _what_was_not_seen(traffic: Traffic, has_new_decisions: bool) -> str | None:
+    if traffic.routed and not traffic.matched:
+        return "No id in the route log is in the export. Is it up to date, and does production use its ids?"
+    if traffic.undecided > MOST_UNDECIDED * traffic.due:
+        tickets = f"{traffic.undecided:,} of the {count(traffic.due, 'ticket')} that it left to people as the audit"
+        return f"The export has no decision for {tickets} over a week ago. Misses stay open longest."
+    if not has_new_decisions and (traffic.executed or not traffic.routed):
+        return "No new human decision has come in for it. Is the export up to date?"
+    if not traffic.routed:
+        return "The route log has nothing new. Does production write it where this project reads it?"
+    return None

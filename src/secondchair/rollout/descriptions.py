@@ -18,12 +18,20 @@ def describe(grant: Grant) -> str:
     )
     cap = "" if grant.max_amount is None else f", up to an amount of {grant.max_amount:,.2f}"
     does = f"Carries out {tools}. " if (tools := actions_named(grant)) else ""
+    does += f"At most {daily_named(grant)} a day. " if grant.daily else ""
     return (
         f"{grant.name} at {grant.share * 100:g}% of its tickets{cap}. {does}"
         f"Agrees on at least {percent(seen.lower_bound)} "
         f"of {count(seen.answered, 'ticket')} (UNKNOWN {percent(seen.unknown_rate)}; {age}). "
         f"{seen.reviewed:,} of {count(seen.answered - seen.agree, 'disagreement')} reviewed."
     ) + "".join(f" {sentence}" for sentence in (*(seen.findings or ()), *limits_named(grant.limits)))
+
+
+def daily_named(grant: Grant) -> str:
+    if grant.daily is None:
+        return "none"
+    money = "" if grant.daily.amount is None else f" and {grant.daily.amount:,.2f}"
+    return count(grant.daily.executions, "ticket") + money
 
 
 def limits_named(limits: Limits | None) -> Iterator[str]:

@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 
+from secondchair.amounts import decimal_mark
 from secondchair.backtest.field_spans import field_spans
+from secondchair.cells import Ambiguous
 from secondchair.config import Config
+from secondchair.config.tickets import TicketSettings
 from secondchair.errors import SecondchairError
-from secondchair.gate.limits import Limits
+from secondchair.gate.action_checks import at_stake
+from secondchair.gate.limits import DailyLimits, Limits
 from secondchair.hashing import digest
 from secondchair.readiness.argument_advice import advice
 from secondchair.readiness.arguments import answer_limits, tool_limits, unaccounted
+from secondchair.readiness.daily_limits import default_limits
 from secondchair.readiness.result import Readiness, Slice
-from secondchair.warehouse import changed_outcomes, whole_decisions
+from secondchair.warehouse import changed_outcomes, source_columns, volumes, whole_decisions
 from secondchair.warehouse.connection import Connection
 
 SAMPLE = 5000
@@ -18,8 +23,8 @@ SAMPLE = 5000
 
 
 def grant_limits(
-    db: Connection, config: Config, readiness: Readiness, slices: Sequence[tuple[Slice, Sequence[str]]]
-) -> list[Limits]:
+    db: Connection, config: Config, readiness: Readiness, slices: Sequence[tuple[Slice, Sequence[str]]], share: float
+) -> list[tuple[Limits, DailyLimits]]:
     """Each slice comes with the actions that it allows. Raises if one of their arguments is not accounted for."""
     with_answer, sampled = any(part.answer for part in config.parts.values()), {}
     if with_answer or any(tools for _, tools in slices):
@@ -27,18 +32,33 @@ def grant_limits(
     evidence = [(sampled.get((part.segment, part.decision), []), tools) for part, tools in slices]
     if missing := [given for wholes, tools in evidence for given in unaccounted(wholes, tools, config)]:
         raise SecondchairError(f"A permit covers only arguments that are accounted for. {advice(missing, config)}")
-    fields = field_spans(db, config.tickets)
-    return [
+    fields, mark = field_spans(db, config.tickets), amount_mark(db, config.tickets)
+    limits = [
         Limits(
             tools={tool: tool_limits(wholes, tool, config) for tool in tools},
             answer=answer_limits(wholes, config),
             exclusions=config.arrival_exclusions,
             fields=fields,
             needs_ticket=bool(config.arrival_exclusions or readiness.robustness.by_rule()),
-            decimal=config.tickets.decimal or ".",
+            decimal=mark or ".",
         )
         for wholes, tools in evidence
     ]
+    busiest = volumes.by_slice(db, readiness.version)
+    return [
+        (own, default_limits(busiest[part.segment, part.decision], [at_stake(own, whole) for whole in wholes], share))
+        for own, (part, _), (wholes, _) in zip(limits, slices, evidence, strict=True)
+    ]
+
+
+def amount_mark(db: Connection, settings: TicketSettings) -> str | None:
+    """The decimal mark of the imported amounts. None if the files do not agree on one."""
+    if settings.decimal or not settings.amount:
+        return settings.decimal
+    try:
+        return decimal_mark(source_columns.distinct(db, settings.amount, "[.,]", most=SAMPLE))
+    except Ambiguous:
+        return None
 
 
 def counting_hash(db: Connection, config: Config, version: str) -> str:

@@ -7,7 +7,11 @@ import urllib.request
 from collections.abc import Sequence
 from datetime import timedelta
 
+from secondchair.config.schema import Config
+from secondchair.formatting import count
+from secondchair.gate.claims import Claim
 from secondchair.gate.permit import Grant, Permit, now
+from secondchair.hashing import digest
 from secondchair.readiness.result import Readiness
 from secondchair.warehouse import notices
 from secondchair.warehouse.connection import Connection, Warehouse
@@ -22,10 +26,12 @@ def tell_verdict(db: Connection, readiness: Readiness) -> None:
     notices.add_if_changed(db, f"verdict of {readiness.team}", f"{readiness.verdict} {ready}", text)
 
 
-def tell_revoked(db: Connection, permit: Permit, by: str, revoked: Sequence[tuple[Grant, str]]) -> None:
-    for grant, why in revoked:
-        text = f"{grant.name} of {permit.team} was revoked by {by}, and goes to people again. {why}".strip()
-        notices.add_if_changed(db, f"revocation of {grant.key}", now().isoformat(), text)
+def tell_unfinished(db: Connection, config: Config, claims: Sequence[Claim]) -> None:
+    if keys := sorted(claim.key for claim in claims if claim.needs_a_person):
+        text = f"A person must check {count(len(keys), 'ticket')} whose actions did not finish."
+        notices.add_if_changed(
+            db, "unfinished routes", digest(keys), f"{text} {config.command('unfinished')} lists them."
+        )
 
 
 def tell_lapsing(db: Connection, permit: Permit, unrenewed: Sequence[tuple[Grant, str]]) -> None:

@@ -5,25 +5,21 @@ from contextlib import suppress
 from secondchair.config import Config
 from secondchair.errors import SecondchairError
 from secondchair.gate.permit import Grant
-from secondchair.gate.store import PermitStore
+from secondchair.gate.permits import Permits
+from secondchair.gate.stores import store_of
 from secondchair.rollout.choice import Choice
-from secondchair.rollout.notifications import deliver, tell_revoked
-from secondchair.warehouse import live_periods
-from secondchair.warehouse.connection import Warehouse
+lazy from secondchair.intake.permit_import import follow_permit_log
+lazy from secondchair.rollout.notifications import deliver
+lazy from secondchair.warehouse.connection import Warehouse
 
 
 def revoke(config: Config, by: str, reason: str, choice: Choice) -> list[Grant]:
-    """It stops production before it touches the warehouse, which may be busy or broken."""
-    store = PermitStore(config.paths.permit)
-    with store.locked() as standing:
-        if standing is None or not standing.slices:
-            return []
-        withdrawn = choice.among(standing.slices)
-        store.withdraw(standing, by, [(grant, reason) for grant in withdrawn])
-    with suppress(SecondchairError):  # unrecorded, the slice only seems to have been live for longer than it was
-        warehouse = Warehouse(config.paths.warehouse)
-        with warehouse.transaction() as db:
-            live_periods.end(db, withdrawn)
-            tell_revoked(db, standing, by, [(grant, "") for grant in withdrawn])
-        deliver(warehouse, config.rollout.webhook_env)
-    return withdrawn
+    """It waits on nothing. If the warehouse is busy or broken, the next import or audit tells the webhook."""
+    gone = Permits(store_of(config.paths)).withdraw(
+        by, lambda permit: [(g, reason) for g in choice.among(permit.slices)]
+    )
+    if gone and config.paths.has_writable_warehouse:
+        with suppress(SecondchairError):
+            follow_permit_log(config, warehouse := Warehouse(config.paths.warehouse, wait_seconds=0))
+            deliver(warehouse, config.rollout.webhook_env)
+    return gone

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from secondchair.config import Config
 from secondchair.config.paths import WAREHOUSE_FILE
-from secondchair.gate.store import PermitStore
+from secondchair.gate.permits import Permits
+from secondchair.gate.stores import store_of
 from secondchair.warehouse import imports, versions
 from secondchair.warehouse.connection import Warehouse
 
@@ -20,7 +21,7 @@ def own_or_temporary_warehouse(config: Config) -> Iterator[Warehouse]:
         return
     with tempfile.TemporaryDirectory(prefix="secondchair-") as folder:
         temporary = Warehouse(Path(folder, WAREHOUSE_FILE))
-        if permit := PermitStore(config.paths.permit).read():
+        if permit := Permits(store_of(config.paths)).read():
             with temporary.transaction() as db:
                 imports.pin_decisions(db, config.tickets.decision, list(permit.identity.decisions))
                 versions.assume(db, permit)

@@ -27,6 +27,8 @@ class Findings:
     """Each file that it loaded or read, by a name that is the same on every machine, and its path."""
     facts: Manifest = field(default_factory=dict)
     """Its model clients and prompts, wherever their settings came from."""
+    tools: list[str] | None = None
+    """Those that it holds as its framework's objects, which can be run with no `function`."""
 
 
 def settings_manifest(spec: TeamSpec) -> Manifest:

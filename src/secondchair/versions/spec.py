@@ -26,6 +26,8 @@ class TeamSpec:
     # The rest is filled in by the adapter of its kind.
     models: Mapping[str, ModelSettings] = frozendict()
     tools: Mapping[str, ToolSettings] = frozendict()
+    reported_actions: Mapping[str, ActionTool] = frozendict()
+    """Those that a service may ask for in its answer. It never sees their settings, so they are not in its version."""
     policies: Mapping[str, str] = frozendict()
     """The text of each policy file."""
     factory: str | None = None
@@ -39,8 +41,12 @@ class TeamSpec:
     unversioned: Sequence[str] = ()
 
     @property
+    def all_tools(self) -> dict[str, ToolSettings]:
+        return {**self.tools, **self.reported_actions}
+
+    @property
     def actions(self) -> dict[str, ActionTool]:
-        return {name: tool for name, tool in self.tools.items() if isinstance(tool, ActionTool)}
+        return {name: tool for name, tool in self.all_tools.items() if isinstance(tool, ActionTool)}
 
     @property
     def history_tools(self) -> dict[str, AsOfTool]:

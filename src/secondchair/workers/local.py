@@ -1,6 +1,8 @@
 """The back end that runs workers on this machine."""
 
+import multiprocessing.process
 import os
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -14,13 +16,18 @@ from secondchair.config.teams import TeamSettings
 from secondchair.workers import process
 from secondchair.workers.protocol import JobBatch, ResultBatch, Worker, WorkerSpec
 
+# multiprocessing takes a forked child to own its parent's workers, and would wait for them as it exits.
+os.register_at_fork(after_in_child=lambda: vars(multiprocessing.process)["_children"].clear())
+
 
 class LocalWorker:
     def __init__(self) -> None:
-        self._scratch = tempfile.TemporaryDirectory(prefix="secondchair-", ignore_cleanup_errors=True)
+        self._scratch = tempfile.mkdtemp(
+            prefix="secondchair-"
+        )  # a TemporaryDirectory would go when a forked child exits
         # loky, unlike multiprocessing, does not run the caller's script again in the child.
         self._executor = ProcessPoolExecutor(
-            1, initializer=process.become_worker, initargs=(os.getpid(), self._scratch.name), env=process.ENVIRONMENT
+            1, initializer=process.become_worker, initargs=(os.getpid(), self._scratch), env=process.ENVIRONMENT
         )
 
     def start(self, spec: WorkerSpec) -> Future[ResultBatch]:
@@ -35,7 +42,7 @@ class LocalWorker:
 
     def kill(self) -> None:
         self._executor.shutdown(kill_workers=True)
-        self._scratch.cleanup()
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
 
 _WARM: ContextVar[list[LocalWorker]] = ContextVar("warm_workers")

@@ -49,6 +49,11 @@ class WorkerPool:
             self._thread.start()
             self._kill_workers = started.pop_all().close
 
+    @property
+    def failure(self) -> Exception | None:
+        """Why it takes no more tickets, once it does not."""
+        return self._failure
+
     def wait_until_built(self) -> None:
         """Raises what kept a worker from building the team."""
         self._built.result()

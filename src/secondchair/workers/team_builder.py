@@ -22,7 +22,7 @@ from secondchair.workers.protocol import WorkerSpec
 
 async def build_team(spec: WorkerSpec, gateway: Gateway, files: TeamFiles) -> Team:
     team = spec.team
-    interceptor = Interceptor(team.tools, spec.histories, live=spec.live, masked=team.replay.mask)
+    interceptor = Interceptor(team.all_tools, spec.histories, live=spec.live, masked=team.replay.mask)
     services = Services(gateway=gateway, interceptor=interceptor, files=files, precedents=spec.precedents)
     build = partial(adapter_for(team.settings).build, team, services)
     if not team.entry_points:

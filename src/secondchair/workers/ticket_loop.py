@@ -43,7 +43,10 @@ class TicketLoop:
         if not self._has_own_code:
             return ResultBatch()
         files = self._files.changed()
-        return ResultBatch(files=files, findings=Findings(dict(sorted(self._files.names.items())), dict(team.facts)))
+        return ResultBatch(
+            files=files,
+            findings=Findings(dict(sorted(self._files.names.items())), dict(team.facts), sorted(team.tool_names)),
+        )
 
     async def exchange(self, batch: JobBatch) -> ResultBatch:
         """Takes more tickets, and returns what has finished: as soon as a slot is idle, or after a moment."""

@@ -10,17 +10,15 @@ import pandas as pd
 lazy import pyarrow as pa
 lazy import pyarrow.parquet as pq
 
-from secondchair.cells import cell_text
 from secondchair.encoding import decode
 from secondchair.errors import ConfigError, SecondchairError, suggest
 from secondchair.intake.import_report import RowNote
 from secondchair.intake.sources.files import refuse_if_too_large
+from secondchair.intake.sources.nested import TOO_DEEP, flatten, parents
 from secondchair.intake.sources.table import CHUNK_ROWS, Table, tidy
 from secondchair.names import fold
 
-MAX_DEPTH = 64
 MAX_COLUMNS = 5000
-TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep. Export flatter records."
 Records = Iterable[tuple[int, Any]]
 """Each with its line, or else its number."""
 
@@ -95,7 +93,7 @@ def table_of(records: Records, name: str, wanted: Mapping[str, str]) -> Table:
                     raise ValueError(
                         record if isinstance(record, Unreadable) else "is not an object with named fields."
                     )
-                cells = dict(_flatten(record, "", 0))
+                cells = dict(flatten(record))
             except ValueError as error:
                 unreadable.append(RowNote(name, line, str(error)))
                 continue
@@ -111,10 +109,8 @@ def table_of(records: Records, name: str, wanted: Mapping[str, str]) -> Table:
     cells = pd.concat(chunks).fillna("") if chunks else pd.DataFrame(dtype="str")
     for column, key in wanted.items():
         if fold(column) not in spelling:
-            # `"resolution": null` in every record says that resolution.name is empty, not that it is misspelt.
-            parents = (fold(column.rsplit(".", cut)[0]) for cut in range(1, column.count(".") + 1))
             has_children = any(path.startswith(fold(column.rpartition(".")[0]) + ".") for path in spelling)
-            if chunks and (has_children or not any(parent in spelling for parent in parents)):
+            if chunks and (has_children or not any(fold(parent) in spelling for parent in parents(column))):
                 raise ConfigError(
                     t'{name}: no record has the field "{column}" ({key}). {suggest(column, spelling.values()):private}'
                 )
@@ -146,19 +142,3 @@ def _lists(value: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str
             yield prefix + key, part
         elif isinstance(part, dict) and depth < 4:
             yield from _lists(part, f"{prefix}{key}.", depth + 1)
-
-
-def _flatten(value: Any, path: str, depth: int) -> Iterator[tuple[str, str]]:
-    if depth > MAX_DEPTH:
-        raise ValueError(TOO_DEEP)
-    if isinstance(value, dict):
-        for key, part in value.items():
-            yield from _flatten(part, f"{path}.{key}" if path else str(key), depth + 1)
-    elif isinstance(value, list | tuple):
-        # `labels.name` is every label's name, and `comments.0.body` the first comment's body.
-        items = [dict(_flatten(item, path, depth + 1)) for item in value]
-        for inner in dict.fromkeys(inner for item in items for inner in item) or [path]:
-            yield inner, ", ".join(filter(None, (item.get(inner) for item in items)))
-        yield from _flatten(value[0], f"{path}.0", depth + 1) if value else ()
-    else:
-        yield path, cell_text(value)

@@ -1,0 +1,1 @@
+"""Production over HTTP, for callers in any language."""

@@ -1,0 +1,26 @@
+"""How many tickets, and how much money, a slice's busiest day held."""
+
+from secondchair.readiness.daily_limits import Volume
+from secondchair.warehouse.connection import Connection
+
+
+def by_slice(db: Connection, version: str) -> dict[tuple[str, str], Volume]:
+    """Tickets with no date are taken as one day. A copy adds nothing, so a flood of them does not raise a limit."""
+    rows = db.execute(
+        """
+        WITH days AS (
+            SELECT segment, agent_decision, count() AS tickets, sum(abs(amount)) AS amount, max(abs(amount)) AS largest
+            FROM plan ANTI JOIN (FROM copies WHERE NOT is_first) USING (draw)
+            WHERE version = $1 AND counted AND agent_decision IS NOT NULL GROUP BY segment, agent_decision, dated::DATE
+        ), replayed AS (
+            SELECT segment, count() / count() FILTER (counted AND outcome <> 'pending') AS scale
+            FROM plan WHERE version = $1 GROUP BY 1
+        )
+        SELECT
+            segment, agent_decision, max(tickets * scale), coalesce(max(amount * scale), 0),
+            coalesce(max(largest), 0)::DOUBLE
+        FROM days JOIN replayed USING (segment) GROUP BY ALL
+        """,
+        [version],
+    ).fetchall()
+    return {(segment, decision): Volume(*figures) for segment, decision, *figures in rows}
