@@ -149,7 +149,8 @@ def test_a_service_gets_only_the_ticket_is_retried_and_is_not_followed_elsewhere
     model.script = lambda request: replies[len(model.requests) - 1]
     done, moved = replay(desk.configure(team=SERVICE + "dry_run = true"), Ticket("T-1", "Late", {"Size": "L"}), "Moved")
     assert (done.proposal.decision, done.proposal.confidence, moved.proposal.reason) == ("deny", 0.8, "provider")
-    assert model.requests[0].body == {"text": "Late", "fields": {"Size": "L"}, "segment": "all", "dry_run": True}
+    seen = {"id": "T-1", "opened_at": None, "text": "Late", "fields": {"Size": "L"}, "segment": "all"}
+    assert model.requests[0].body == seen | {"dry_run": True}
     assert {request.path for request in model.requests} == {"/v1/decide"}
 
 

@@ -88,7 +88,6 @@ def test_no_ticket_is_paid_twice_or_after_the_revocation_and_none_is_lost(desk, 
         listed = {claim.ticket_id for claim in shop.project.unfinished()}
 
     begun, states = Counter(paid(shop, "begun")), {claim.ticket_id: claim.state for claim in claims}
-    print(Counter(states.values()), Counter(code for _, code in told), len(begun), len(listed))
     assert max(begun.values()) == 1 and len(begun) > 0.8 * REVOKE_AT
     assert max(entry["at"] for entry in ledger(shop, "begun")) < revoked_at + 1
     assert {name for name, state in states.items() if state not in ("done", "to_person", "stopped")} == listed != set()

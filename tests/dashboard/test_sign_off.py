@@ -7,12 +7,14 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from secondchair import Live
 from secondchair.formatting import percent
 from support.browsing import dashboard, settled, visit
 from support.desk import COMMAND, rows
 from support.openid import Provider
 from support.processes import free_port, running, until
 from support.rollout import APPROVALS, DENIALS, GOOD, acting, calling, ready
+from support.shop import open_shop, ticket
 from support.standin import as_marked
 
 SLOW = '[teams.slow]\nkind = "round_robin"\nagents = [{ name = "judge", instructions = "Take your time." }]\n'
@@ -147,3 +149,19 @@ def test_an_address_that_the_openid_provider_has_verified_may_sign(desk, browser
             page.get_by_test_id("stBaseButton-primary").click()
             expect(page.get_by_role("heading", name="2 slices are live.")).to_be_visible()
     assert {grant.approved_by for grant in project.permit().slices} == {"lead@example.com"}
+
+
+def test_a_route_that_did_not_finish_is_listed_and_settled_on_the_rollout_page(desk, browser):
+    shop, row = open_shop(desk), ticket({"note": "fail"})
+    with Live.load(shop.config) as live:
+        live.decide(row)
+    with dashboard(shop, browser) as page:
+        visit(page, "rollout")
+        expect(page.get_by_text("The action refund failed.")).to_be_visible()
+        page.get_by_label("Your name").fill("Ops lead")
+        page.get_by_label("Your name").press("Enter")
+        page.get_by_role("combobox", name="Checked").click()
+        page.get_by_role("option", name=row["Id"]).click()
+        page.get_by_role("button", name="Settle").click()
+        expect(page.get_by_text(f"Settled {row['Id']}.")).to_be_visible()
+    assert shop.project.unfinished() == []

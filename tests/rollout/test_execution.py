@@ -25,10 +25,12 @@ from secondchair.gate.permit import now
 from secondchair.gate.router import CHECK_SECONDS
 from secondchair.gate.stores import store_of
 from secondchair.results.metrics import metrics_text
+from support.desk import rows
 from support.processes import running, until
-from support.rollout import APPROVALS, DENIALS, audited, calling, compact, seed_probe
+from support.replaying import replay
+from support.rollout import APPROVALS, DENIALS, GOOD, acting, audited, calling, compact, ready, seed_probe
 from support.shop import SETTINGS, TEAM, history, ledger, open_shop, paid, release, ticket
-from support.standin import StandIn
+from support.standin import Reply, StandIn, as_marked
 from support.teams import own
 
 
@@ -302,3 +304,35 @@ def test_a_services_actions_usage_and_model_are_recorded_and_checked(desk, prefe
             ]
             assert [live.decide(row).route.code for row in tickets] == ["amount", "other_model", "unknown", "execute"]
     assert paid(desk) == [good["Id"]]
+
+
+def test_a_route_that_cannot_be_logged_goes_to_a_person_and_is_not_taken_for_executed(desk):
+    shop, row = open_shop(desk), ticket()
+    (shop.folder / ".secondchair/routes").touch()
+    with Live.load(shop.config) as live:
+        assert live.decide(row).route.code == "not_logged" and live.decide(row).claim.state == "stopped"
+    assert paid(shop, "begun") == []
+
+
+def test_a_ticket_that_people_refused_and_moved_is_a_miss_in_the_slice_where_it_was_routed(desk):
+    desk.configure('segment = "Queue"\nopened_at = "Solved"')
+    ready(desk, [row | {"Queue": "billing"} for row in GOOD] + rows(5, start=9000, Queue="fraud"))
+    desk.sql("UPDATE replays SET model = 'stand-in-2026'")
+    desk.project.approve(by="Ops lead", decisions=["approve"], segments=["billing"])
+    week = rows(30, "deny", "approve", start=30000, day=91, days=7, Queue="billing")
+    with Live.load(desk.config) as live:
+        left = [row for row in week if live.decide(row).route.code == "audit"]
+    desk.export([row | {"Queue": "fraud"} for row in left], "exports/week.csv").project.import_tickets()
+    assert desk.project.readiness().part("approve", "billing")[0].counts.disagree == len(left) > 20
+    assert "Drift alarm" in audited(desk).revoked[0][1]
+
+
+def test_a_config_team_is_not_shown_an_actions_idempotency_key(desk, model):
+    (desk.folder / "shop.py").write_text(TEAM)
+    acting(desk, refund='function = "shop:refund"')
+    model.script = lambda r: (
+        as_marked(r) if r.tool_results else Reply(tool_calls=[("refund", {"order": "A", "amount": 1})])
+    )
+    (found,) = replay(desk, "say:approve")
+    assert "idempotency" not in json.dumps(model.requests[0].body) and found.actions[0]["arguments"]["order"] == "A"
+    assert paid(desk, "begun") == []

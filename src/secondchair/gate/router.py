@@ -3,6 +3,7 @@
 import math
 import secrets
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -100,6 +101,9 @@ class Router:
                 self.store.update(claim := claim.then(State.TO_PERSON, detail=f"Its code was {route.code}."))
                 self.store.log(permission.entry(route) | more | {"state": claim.state})
         except StoreError as error:
+            with suppress(StoreError):  # it may have been claimed, and must then not pass for executed
+                if (stored := self.store.find(claim.ticket_id)) and stored.token == claim.token:
+                    self.store.update(claim.then(State.STOPPED, detail="Its code was not_logged."))
             return unreachable(error), None
         return route, claim
 
