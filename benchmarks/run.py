@@ -4,9 +4,13 @@ import sys
 
 from commands import commands, importing
 from production import production
+from proved_share import proved_share
 from replaying import latency, memory, peers, rate_limit, until_decided
 
-ALL = {b.__name__: b for b in (peers, latency, rate_limit, until_decided, memory, importing, commands, production)}
+ALL = {
+    b.__name__: b
+    for b in (peers, latency, rate_limit, until_decided, memory, importing, commands, production, proved_share)
+}
 
 if __name__ == "__main__":
     if strange := set(sys.argv[1:]) - set(ALL):

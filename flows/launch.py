@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
+from secondchair.agents.adapters.registry import adapter_for
 from secondchair.backtest import unchecked_arguments
 from secondchair.backtest.current_team import current_team
 from secondchair.backtest.options import BacktestOptions
+from secondchair.backtest.practice_result import PracticeResult, practice_result
 from secondchair.backtest.progress import Progress
 from secondchair.backtest.run import has_pending
 from secondchair.backtest.score import start_attempt
 from secondchair.config import Config
+from secondchair.errors import ConfigError
 from secondchair.flows.caller import CALLER, Caller
 from secondchair.flows.connection import prefect_server, server_url
 from secondchair.intake.importer import import_tickets
@@ -19,7 +22,7 @@ from secondchair.readiness.robustness import Robustness
 from secondchair.rollout.audit import Audit
 from secondchair.workers.local import warm_workers
 lazy from secondchair.flows.audit import audit
-lazy from secondchair.flows.backtest import backtest
+lazy from secondchair.flows.backtest import backtest, practice
 lazy from secondchair.flows.definitions import TaskFailed
 lazy from secondchair.flows.probe import probe
 
@@ -39,6 +42,19 @@ def launch_backtest(config: Config, team: str, options: BacktestOptions, progres
             progress.note(lines)
     assert caller.readiness
     return caller.readiness
+
+
+def launch_practice(config: Config, team: str, options: BacktestOptions, progress: Progress) -> PracticeResult:
+    if config.practice is None:
+        raise ConfigError(
+            "This project has no practice tickets. To set the oldest aside, add:\n\n[practice]\nshare = 0.5"
+        )
+    if adapter_for(config.teams[team]).is_baseline:
+        raise ConfigError(f"{team} learns from the practice tickets, so a run on them would say nothing.")
+    with warm_workers(config.teams[team]), _calling(caller := Caller(config, progress)) as path:
+        practice(path, team, options)
+    with caller.warehouse.transaction() as db:
+        return practice_result(db, config, team, options)
 
 
 def launch_probe(config: Config, team: str, progress: Progress) -> Robustness:

@@ -3,7 +3,7 @@
 from secondchair.config.policy import Policy
 from secondchair.hashing import digest
 from secondchair.readiness.evidence import Attempt
-from secondchair.warehouse import changed_outcomes, imports
+from secondchair.warehouse import changed_outcomes, imports, screens
 from secondchair.warehouse.connection import Connection, first, now, one
 
 
@@ -14,7 +14,11 @@ def next_attempt(db: Connection) -> int:
 def basis(db: Connection, version: str, policy: Policy) -> str:
     """What else than the version and the cut-off an attempt stands on. Empty for a fixed bar and untouched outcomes."""
     changed, is_relative = changed_outcomes.by_settings(db, version), policy.fixed_bar is None
-    return digest([changed, is_relative]) if changed or is_relative else ""
+    scope = [
+        *([screen, policy.fixed_bar] if (screen := screens.planned(db, version)) else []),
+        *["together"] * (policy.prove == "together"),
+    ]
+    return digest([changed, is_relative, *scope]) if changed or is_relative or scope else ""
 
 
 def find(db: Connection, version: str, policy: Policy, slices: int) -> Attempt:
@@ -37,3 +41,7 @@ def enter(db: Connection, version: str, policy: Policy, attempt: Attempt) -> Non
         )
     query = "UPDATE versions SET fresh_after = $1 WHERE version = $2 AND fresh_after <> $1"
     db.execute(query, [attempt.last_import, version])
+
+
+def any_of(db: Connection, version: str) -> bool:
+    return bool(one(db, "SELECT count() FROM attempts WHERE version = ?", version))

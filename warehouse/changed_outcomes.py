@@ -28,7 +28,7 @@ def recording(db: Connection, cause: Cause, *, needed: bool = True) -> Iterator[
         """
         CREATE OR REPLACE TEMP TABLE altered AS
         SELECT b.*, a.agreed AS agrees, CASE
-            WHEN $1 = 'corrected' THEN $1
+            WHEN $1 IN ('corrected', 'practice') THEN $1
             WHEN t.status = 'excluded' THEN 'exclude'
             WHEN coalesce(t.decided_at, t.opened_at) < (SELECT since FROM counting) THEN 'since'
             WHEN t.status = 'reopened' THEN 'corrected'
@@ -62,24 +62,33 @@ def by_settings(db: Connection, version: str) -> int:
     )
 
 
-def by_slice(db: Connection, version: str, after_import: int) -> dict[tuple[str, str], list[Change]]:
-    """With those of the team's earlier versions, or a trivial edit to the team would hide what was trimmed."""
+def by_slice(db: Connection, version: str, after_import: int, rung: str) -> dict[tuple[str, str], list[Change]]:
+    """With those of the team's earlier versions, or a trivial edit to the team would hide what was trimmed.
+
+    `rung` is SQL for an answer's rung. A miss with no score is taken to be within every rung.
+    """
     rows = db.execute(
-        """
+        f"""
         WITH known AS (
-            SELECT c.*, own.min_confidence
+            SELECT c.*, proposed AS agent_decision, own.min_confidence,
+                coalesce(k.score, (NOT agreed)::INTEGER) AS score
             FROM versions own JOIN versions v ON v.team = own.team AND v.first_run_at <= own.first_run_at
             JOIN changed_outcomes c ON c.version = v.version
-            WHERE own.version = $1 AND (c.version = $1 OR cause <> 'settings') AND first_import > $2
-            QUALIFY row_number() OVER (PARTITION BY draw, cause ORDER BY v.first_run_at DESC) = 1
+            LEFT JOIN (SELECT screen, draw, score FROM scores JOIN tickets USING (ticket_key)) k
+                ON k.screen = own.screen AND k.draw = c.draw
+            WHERE own.version = $1 AND (c.version = $1 OR cause NOT IN ('settings', 'practice')) AND first_import > $2
+            QUALIFY row_number() OVER (PARTITION BY c.draw, cause ORDER BY v.first_run_at DESC) = 1
         )
-        SELECT segment, proposed, cause, agreed, agrees, second, count() FROM known
+        SELECT segment, proposed, cause, agreed, agrees, second, count(), {rung}
+        FROM known LEFT JOIN ladder USING (segment, agent_decision)
         WHERE standing_decision(true, confidence, min_confidence) GROUP BY ALL ORDER BY ALL
         """,
         [version, after_import],
     ).fetchall()
     found = defaultdict(list)
-    for segment, proposed, cause, agreed, agrees, second, tickets in rows:
-        change = Change(cause=Cause(cause), agreed=agreed, agrees=agrees, second=Second(second), tickets=tickets)
+    for segment, proposed, cause, agreed, agrees, second, tickets, within in rows:
+        change = Change(
+            cause=Cause(cause), agreed=agreed, agrees=agrees, second=Second(second), tickets=tickets, rung=within
+        )
         found[segment, proposed].append(change)
     return dict(found)

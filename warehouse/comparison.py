@@ -15,7 +15,8 @@ from secondchair.warehouse.listings import WORST_FIRST, Listing, list_rows
 PAIRED = """
     WITH said AS (
         SELECT arg_max(rowid, stored_at) AS place FROM replays
-        WHERE version IN ($old, $new) AND repeat = 0 GROUP BY version, ticket_id
+        WHERE version IN ($old, $new) AND repeat = 0 AND ticket_id NOT IN (SELECT ticket_id FROM practice)
+        GROUP BY version, ticket_id
     ), judged AS (
         SELECT
             r.version, r.ticket_key AS replay_key, t.draw, prompt_tokens + completion_tokens AS tokens, seconds, r.cost,

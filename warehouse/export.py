@@ -21,7 +21,7 @@ COLUMNS = (
     *("ticket_id", "text", "segment", "decided_at", "human_decision", "agent_decision", "outcome", "reason"),
     *("opened_at", "amount", "confidence", "rationale", "turns", "prompt_tokens", "completion_tokens"),
     *("cost", "paid", "seconds", "stop_reason", "model", "actions", "stable", "fresh", "version"),
-    *("differs", "overpaid", "underpaid", "details"),
+    *("differs", "overpaid", "underpaid", "details", "score", "in_scope"),
 )
 
 

@@ -17,10 +17,13 @@ SUMS = f"""
     sum(cost) AS cost,
     {", ".join(f"sum(list_sum([s.{name} FOR s IN speakers])) AS {name}" for name in COUNTED_BY_SPEAKER)}
 """
-OWN = """
+REPLAYS = """
     FROM replays r, (SELECT min_confidence AS cutoff FROM versions WHERE version = $1)
-    WHERE version = $1 AND repeat = 0 AND ticket_key IN (SELECT ticket_key FROM eligible)
+    WHERE version = $1 AND repeat = 0 AND ticket_key IN (SELECT ticket_key FROM eligible {but})
 """
+
+
+OWN = REPLAYS.format(but="ANTI JOIN practice USING (ticket_id)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,8 +67,8 @@ class Health:
     """The 95th percentile."""
 
 
-def overall(db: Connection, version: str) -> Behaviour:
-    return _behaviours(db, f"SELECT 0, {SUMS} {OWN}", version)[0]
+def overall(db: Connection, version: str, *, with_practice: bool = False) -> Behaviour:
+    return _behaviours(db, f"SELECT 0, {SUMS} {REPLAYS.format(but='') if with_practice else OWN}", version)[0]
 
 
 def health(db: Connection, version: str, period: str = "week") -> Health:

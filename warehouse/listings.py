@@ -34,6 +34,8 @@ class Selection:
     reason: str | None = None
     slices: tuple[tuple[str, str], ...] | None = None
     fresh: bool = False
+    in_scope: bool | None = None
+    """Whether a slice that is ready would decide it."""
     search: str = ""
     """In a ticket's id, text or fields."""
     page: int = 1
@@ -46,6 +48,11 @@ class Selection:
         if self.slices is not None:
             given["slices"] = [f"{segment}\x1f{decision}" for segment, decision in self.slices]
             tests.append("list_contains($slices::VARCHAR[], segment || chr(31) || agent_decision)")
+        if self.in_scope is not None:
+            own = "g.version = plan.version AND g.segment = plan.segment AND g.decision = agent_decision"
+            tests.append(
+                f"{'NOT ' * (not self.in_scope)}EXISTS (FROM scopes g WHERE {own} AND coalesce(score, 0) >= cutoff)"
+            )
         if self.search.strip():
             given["search"] = self.search.strip().lower()
             found = "contains(lower(text), $search) OR contains(lower(fields), $search) OR lower(ticket_id) = $search"
@@ -110,6 +117,12 @@ def trend(db: Connection, version: str) -> Trend:
 def page(db: Connection, version: str, selection: Selection) -> Listing:
     source, parameters = selection.query(version)
     return list_rows(db, f"SELECT {LISTED} {source}", parameters, WORST_FIRST, PAGE_SIZE * (selection.page - 1))
+
+
+def examples(db: Connection, version: str, number: int, *, in_scope: bool) -> list[Listed]:
+    """Random answers, so that they are typical of their side."""
+    source, parameters = Selection(in_scope=in_scope).query(version)
+    return list_rows(db, f"SELECT {LISTED} {source} AND agent_decision IS NOT NULL", parameters, "draw").rows[:number]
 
 
 def list_rows(db: Connection, source: str, parameters: dict[str, object], order: str, skip: int = 0) -> Listing:

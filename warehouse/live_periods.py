@@ -1,13 +1,12 @@
 """When each slice was live, and so which tickets are no longer a person's blind decision."""
 
-from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import numpy as np
 from numpy.typing import NDArray
 
 from secondchair.gate.permit import Grant
-from secondchair.readiness.evidence import Answers, Second
 from secondchair.warehouse import imports
 from secondchair.warehouse.connection import Connection, naive, now, one
 
@@ -83,23 +82,35 @@ def _ids_never_match(db: Connection) -> bool:
     return not one(db, "SELECT EXISTS (FROM routes SEMI JOIN tickets USING (ticket_id))")
 
 
-def audited(db: Connection, version: str, grant: Grant) -> NDArray[np.bool_]:
-    """Whether people agreed, on each of the slice's tickets since its approval, oldest first. No copy is a hit."""
+def audited(db: Connection, version: str, grants: Sequence[Grant]) -> NDArray[np.bool_]:
+    """Whether people agreed, on each ticket in these grants' scopes since approval, oldest first."""
     rows = db.execute(
         """
-        WITH said AS (
+        WITH granted AS (
+            SELECT unnest($2) AS segment, unnest($3) AS decision, unnest($4) AS after_import, unnest($5) AS cutoff
+        ), said AS (
             SELECT
-                dated, batch, draw, is_later_copy, coalesce(r.agent_decision, p.agent_decision) AS decision,
+                p.segment, dated, batch, draw, first_import, is_later_copy, score, code,
+                -- What the caller's own team proposed, where that is all that production logged.
+                if(NOT has_replay AND code = 'audit', r.agent_decision, p.agent_decision) AS decision,
                 decision = human_decision AND NOT (part_differs AND decision = p.proposed) AS agreed
-            FROM plan p
-            -- What the caller's own team proposed, where that is all that production logged.
-            LEFT JOIN (FROM routes WHERE NOT has_replay AND code = 'audit') r USING (version, ticket_id)
-            WHERE version = $1 AND p.segment = $2 AND first_import > $4
+            FROM plan p LEFT JOIN routes r USING (version, ticket_id) WHERE version = $1
         )
-        SELECT agreed IS true FROM said WHERE decision = $3 AND NOT (is_later_copy AND agreed)
+        SELECT agreed IS true FROM said JOIN granted USING (segment, decision)
+        WHERE first_import > after_import AND NOT (is_later_copy AND agreed)
+            AND CASE code WHEN 'audit' THEN true WHEN 'out_of_scope' THEN false ELSE coalesce(score, 1) >= cutoff END
         ORDER BY dated, batch, draw
         """,
-        [version, grant.segment, grant.decision, grant.approved_import],
+        [
+            version,
+            *map(
+                list,
+                zip(
+                    *((g.segment, g.decision, g.approved_import, g.scope.cutoff if g.scope else 0.0) for g in grants),
+                    strict=True,
+                ),
+            ),
+        ],
     ).fetchall()
     return np.array([agreed for (agreed,) in rows], bool)
 
@@ -119,19 +130,7 @@ def alarm(db: Connection, version: str, grant: Grant) -> str | None:
     return reason
 
 
-def since_alarms(db: Connection, version: str) -> dict[tuple[str, str], Answers]:
-    """For each slice that the audit revoked and nobody has approved again, its tickets from after that."""
-    found = {}
-    query = "SELECT segment, decision, after_import FROM alarms WHERE version = ?"
-    for segment, decision, after in db.execute(query, [version]).fetchall():
-        rows = db.execute(
-            """
-            SELECT outcome = 'agree', second, count() FROM plan
-            WHERE version = ? AND segment = ? AND agent_decision = ? AND first_import > ? AND counted
-                AND NOT is_later_copy
-            GROUP BY ALL
-            """,
-            [version, segment, decision, after],
-        ).fetchall()
-        found[segment, decision] = Counter({(agreed, Second(second)): n for agreed, second, n in rows})
-    return found
+def alarms(db: Connection, version: str) -> list[tuple[str, str, int]]:
+    """Each slice that the audit revoked and nobody has approved again, with the latest import at that time."""
+    query = "SELECT segment, decision, max(after_import) FROM alarms WHERE version = ? GROUP BY ALL"
+    return db.execute(query, [version]).fetchall()

@@ -13,7 +13,7 @@ from secondchair.readiness.stopping import Backlog, Keys
 from secondchair.records import CachedAnswer, DecidedTicket, Replay, Ticket
 from secondchair.records.stored_replay import ANSWERS, StoredReplay
 from secondchair.versions.version import Version
-from secondchair.warehouse import differences
+from secondchair.warehouse import differences, screens
 from secondchair.warehouse.connection import Connection, now, one
 from secondchair.warehouse.evidence import RECENCY
 from secondchair.warehouse.versions import precedents_query
@@ -115,6 +115,8 @@ def backlogs(db: Connection, version: Version) -> tuple[dict[str, Backlog], Keys
 def sample(db: Connection, number: int, unseen_by: Version | None = None) -> list[DecidedTicket]:
     """The first tickets in hash order with their decisions: none of them a precedent of that version."""
     learned, parameters = precedents_query(unseen_by) if unseen_by else ("FROM precedents LIMIT 0", {})
+    if unseen_by and unseen_by.uses_text_model:
+        learned, parameters = "FROM practice", {}
     rows = db.execute(
         f"""
         SELECT human_decision, {SEEN} FROM eligible ANTI JOIN ({learned}) USING (ticket_id)
@@ -123,6 +125,18 @@ def sample(db: Connection, number: int, unseen_by: Version | None = None) -> lis
         parameters,
     ).fetchall()
     return [DecidedTicket(_ticket(*seen), decision) for decision, *seen in rows]
+
+
+def to_try(db: Connection, number: int, unseen_by: Version, ticket_id: str | None) -> list[DecidedTicket]:
+    """The one that is named, or else the first few: practice tickets, if the team has not learned from them."""
+    if ticket_id is not None:
+        chosen = "eligible WHERE ticket_id = $1 AND"
+    elif not unseen_by.uses_text_model and one(db, "SELECT EXISTS (FROM practising)"):
+        chosen = "practising WHERE $1 IS NULL AND"
+    else:
+        return sample(db, number, unseen_by)
+    query = f"SELECT human_decision, {SEEN} FROM {chosen} text <> '' ORDER BY draw LIMIT {number:d}"
+    return [DecidedTicket(_ticket(*seen), decision) for decision, *seen in db.execute(query, [ticket_id]).fetchall()]
 
 
 def any_tickets(db: Connection) -> bool:
@@ -150,9 +164,10 @@ def store(db: Connection, version: Version, run_id: int, finished: Sequence[Fini
 
 
 def insert(db: Connection, table: str) -> None:
-    """Every replay enters through here, so that none is counted before its parts are compared."""
+    """Every replay enters through here, so that none is counted before it is compared and scored."""
     db.execute(f"INSERT INTO replays BY NAME FROM {table}")
     differences.add(db, table)
+    screens.score_new(db, table)
 
 
 def replay_columns(done: Sequence[StoredReplay]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from secondchair.records.stored_replay import TRANSCRIPT
 from secondchair.versions.version import Version
 from secondchair.warehouse.connection import Connection, now, one
 
-COLUMNS = ("kind", "ticket_id", "change", "failure", "note")
+COLUMNS = ("kind", "ticket_id", "change", "failure", "note", "segment", "decision", "score")
 
 
 def replace(db: Connection, version: Version, settings: str, found: Sequence[TrialResult], *, final: bool) -> None:

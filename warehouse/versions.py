@@ -55,7 +55,7 @@ def assume(db: Connection, permit: Permit) -> None:
     """Tells an empty warehouse which version the permit's manifest is."""
     made_of = [permit.identity.recipe_hash, json.dumps(permit.identity.late_files)]
     db.execute(
-        "INSERT INTO versions VALUES (?, ?, '{}', ?, ?, ?, 0, 0, NULL, 0)",
+        "INSERT INTO versions VALUES (?, ?, '{}', ?, ?, ?, 0, 0, NULL, 0, NULL, 'each')",
         [permit.version, permit.team, *made_of, now()],
     )
 
@@ -64,8 +64,17 @@ def store(db: Connection, version: Version, policy: Policy) -> None:
     """Fixes the first batch and the precedents. Call it in the transaction that identified the version."""
     made_of = [json.dumps(version.manifest), digest(version.manifest), json.dumps(version.late_files)]
     db.execute(
-        "INSERT INTO versions VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $7)",
-        [version.id, version.team, *made_of, now(), imports.latest_id(db), policy.min_confidence, policy.fixed_bar],
+        "INSERT INTO versions VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $7, NULL, $10)",
+        [
+            version.id,
+            version.team,
+            *made_of,
+            now(),
+            imports.latest_id(db),
+            policy.min_confidence,
+            policy.fixed_bar,
+            policy.prove,
+        ],
     )
     if version.learn_from:
         db.execute(
@@ -119,19 +128,20 @@ def precedents(db: Connection, version: Version) -> list[DecidedTicket]:
 def score_under(db: Connection, version: str, policy: Policy) -> None:
     """The views then follow its confidence cut-off."""
     query = """
-        UPDATE versions SET min_confidence = $1, min_consistency = $2
-        WHERE version = $3 AND (min_confidence <> $1 OR min_consistency IS DISTINCT FROM $2)
+        UPDATE versions SET min_confidence = $1, min_consistency = $2, prove = $4
+        WHERE version = $3 AND (min_confidence <> $1 OR min_consistency IS DISTINCT FROM $2 OR prove <> $4)
     """
-    db.execute(query, [policy.min_confidence, policy.fixed_bar, version])
+    db.execute(query, [policy.min_confidence, policy.fixed_bar, version, policy.prove])
 
 
 def as_last_scored(db: Connection, version: str, policy: Policy) -> Policy:
-    """The policy, with the cut-off and the kind of bar that the version was last scored under."""
-    if (row := first(db, "SELECT min_confidence, min_consistency FROM versions WHERE version = ?", version)) is None:
+    """The policy, with those settings that make an attempt as the version was last scored under them."""
+    query = "SELECT min_confidence, min_consistency, prove, screen FROM versions WHERE version = ?"
+    if (row := first(db, query, version)) is None:
         return policy
-    cutoff, bar = row
-    kept = SECOND_PERSON if bar is None else policy.fixed_bar or bar
-    return policy.model_copy(update={"min_confidence": cutoff, "min_consistency": kept})
+    cutoff, bar, prove, screen = row
+    kept = SECOND_PERSON if bar is None else bar if screen else policy.fixed_bar or bar  # a ladder follows the bar
+    return policy.model_copy(update={"min_confidence": cutoff, "min_consistency": kept, "prove": prove})
 
 
 class VersionInfo(NamedTuple):

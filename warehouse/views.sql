@@ -9,6 +9,8 @@ ANTI JOIN unblind USING (ticket_id)
 ANTI JOIN (SELECT draw FROM copies WHERE is_reexport) USING (draw)
 WHERE status = 'decided' AND (coalesce(decided_at, opened_at) < (SELECT since FROM counting)) IS NOT true;
 
+CREATE OR REPLACE VIEW practising AS FROM eligible SEMI JOIN (FROM practice WHERE is_used) USING (ticket_id);
+
 -- A row for each outcome in which a part differs.
 CREATE OR REPLACE VIEW differing AS
 SELECT
@@ -32,6 +34,7 @@ WITH replayed AS (
         t.first_import > v.fresh_after AND c.is_later IS NOT true AS fresh,
         c.is_later IS true AS is_later_copy,
         second_of(coalesce(nullif(t.second_decision, ''), s.decision, t.second_decision), t.human_decision) AS second,
+        v.screen IN (SELECT screen FROM screens) AS is_screened, k.score, k.baseline_decision, k.baseline_score,
         d.version IS NOT NULL AS part_differs, d.overpaid, d.underpaid,
         r.version IS NOT NULL AS finished,
         standing_decision(r.agent_decision, r.confidence, v.min_confidence) AS agent_decision,
@@ -41,6 +44,8 @@ WITH replayed AS (
     ANTI JOIN precedents p ON p.version = v.version AND p.ticket_id = t.ticket_id
     LEFT JOIN replays r ON r.version = v.version AND r.ticket_key = t.ticket_key AND r.repeat = 0
     LEFT JOIN differing d ON d.version = v.version AND d.ticket_key = t.ticket_key
+    ANTI JOIN practice x ON x.ticket_id = t.ticket_id
+    LEFT JOIN scores k ON k.screen = v.screen AND k.ticket_key = t.ticket_key
     LEFT JOIN copies c ON c.draw = t.draw
     LEFT JOIN second_sample s ON s.ticket_id = t.ticket_id
     WHERE finished OR t.ticket_id NOT IN (SELECT ticket_id FROM forgotten)
@@ -50,6 +55,9 @@ SELECT
     proposed, confidence, agent_decision, second, is_later_copy, part_differs, overpaid, underpaid,
     if(finished, outcome_of(failed, agent_decision, human_decision, part_differs), 'pending') AS outcome,
     if(proposed IS NOT NULL AND agent_decision IS NULL, 'low_confidence', reason) AS reason,
+    -- A forgotten ticket cannot be scored. Forgetting a miss must not take it out of a scope.
+    if(is_screened AND agent_decision IS NOT NULL, coalesce(replayed.score, (outcome <> 'agree')::INTEGER), NULL) AS score,
+    baseline_decision, baseline_score,
     -- Only the unbroken finished prefix counts: misses may be slower than hits.
     coalesce(
         draw < min(CASE WHEN NOT finished THEN draw END) OVER (PARTITION BY version, batch, segment), true
@@ -67,7 +75,7 @@ SELECT
     p.version, p.team, p.ticket_id, t.text, t.fields, p.segment, t.opened_at, t.decided_at, p.amount,
     p.human_decision, p.agent_decision, p.outcome, p.reason, r.confidence, r.rationale, p.fresh,
     r.turns, r.prompt_tokens, r.completion_tokens, r.cost, r.paid, r.seconds, r.stop_reason, r.model, r.transcript, r.calls,
-    r.tools, s.stable, r.details,
+    r.tools, s.stable, r.details, p.score, coalesce(coalesce(p.score, 0) >= g.cutoff, false) AS in_scope,
     if(p.outcome = 'disagree', ['decision'][:(p.agent_decision <> p.human_decision)::INTEGER] || coalesce(d.names, []), [])
         AS differs,
     if(p.outcome = 'disagree', p.overpaid, NULL) AS overpaid, if(p.outcome = 'disagree', p.underpaid, NULL) AS underpaid
@@ -76,6 +84,7 @@ JOIN tickets t USING (ticket_key)
 JOIN replays r ON r.version = p.version AND r.ticket_key = p.ticket_key AND r.repeat = 0
 LEFT JOIN repeated s ON s.version = p.version AND s.ticket_key = p.ticket_key
 LEFT JOIN differing d ON d.version = p.version AND d.ticket_key = p.ticket_key
+LEFT JOIN scopes g ON g.version = p.version AND g.segment = p.segment AND g.decision = p.agent_decision
 WHERE p.counted;
 
 CREATE OR REPLACE VIEW model_calls AS

@@ -11,7 +11,10 @@ def by_slice(db: Connection, version: str) -> dict[tuple[str, str], Volume]:
         WITH days AS (
             SELECT segment, agent_decision, count() AS tickets, sum(abs(amount)) AS amount, max(abs(amount)) AS largest
             FROM plan ANTI JOIN (FROM copies WHERE NOT is_first) USING (draw)
-            WHERE version = $1 AND counted AND agent_decision IS NOT NULL GROUP BY segment, agent_decision, dated::DATE
+            LEFT JOIN (SELECT segment, decision AS agent_decision, cutoff FROM scopes WHERE version = $1)
+                USING (segment, agent_decision)
+            WHERE version = $1 AND counted AND agent_decision IS NOT NULL AND (score < cutoff) IS NOT true
+            GROUP BY segment, agent_decision, dated::DATE
         ), replayed AS (
             SELECT segment, count() / count() FILTER (counted AND outcome <> 'pending') AS scale
             FROM plan WHERE version = $1 GROUP BY 1

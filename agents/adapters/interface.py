@@ -12,6 +12,7 @@ from secondchair.agents.sandbox.team_files import TeamFiles
 from secondchair.agents.tools.interceptor import Interceptor
 from secondchair.config import Config
 from secondchair.records import DecidedTicket
+from secondchair.screen.text_model import TextModel
 from secondchair.versions.manifest import Manifest
 from secondchair.versions.spec import TeamSpec
 
@@ -27,6 +28,7 @@ class Services:
     interceptor: Interceptor
     files: TeamFiles
     precedents: Sequence[DecidedTicket]
+    text_model: TextModel | None = None
 
 
 class Usage(NamedTuple):

@@ -32,11 +32,13 @@ def _slices(view: View, judged: Judgement | None = None, fresh: str | None = Non
 
     def row(part: Slice) -> Sequence[str]:
         link = partial(view.link, segment=part.segment, decision=part.decision, fresh=fresh)
+        in_scope = "in" if part.scope.rung and part.verdict is Verdict.GO and not fresh else None
+        of_all = f" of {part.scope.proposed:,}" if part.scope.rung else ""
         return (
             part.name,
             style_of(part).badge,
-            link(part.answered),
-            link(part.counts.disagree, outcome="disagree"),
+            markdown(t"{link(part.answered, scope=in_scope)}{of_all}"),
+            link(part.counts.disagree, outcome="disagree", scope=in_scope),
             markdown(t"{percent(part.consistency)}&nbsp;(at&nbsp;least&nbsp;{percent(part.lower_bound)})"),
             *[percent(part.second_person.agreement if part.second_person else None)] * has_second,
             percent(part.unknown_rate),

@@ -7,6 +7,7 @@ import streamlit as st
 from secondchair.dashboard.components import charts
 from secondchair.dashboard.components.breakdown import breakdown
 from secondchair.dashboard.components.layout import figures, number, table
+from secondchair.dashboard.components.scope import scope
 from secondchair.dashboard.components.styles import VERDICT_STYLES, style_of
 from secondchair.dashboard.components.ticket_list import direction, listing
 from secondchair.dashboard.view import View
@@ -40,6 +41,7 @@ def readiness_page(view: View) -> None:
         for finding in readiness.findings:
             st.markdown(markdown(t":material/info: {finding}"))
         _impact(view)
+        scope(view)
         part = _slices(view)
         breakdown(view)
         _history(view)
@@ -115,9 +117,9 @@ def _impact(view: View) -> None:
                     view.link(
                         direction(m.proposed, m.human),
                         outcome="disagree",
+                        scope="in",
                         decision=m.proposed,
                         human=m.human,
-                        ready="true",
                     ),
                     number(m.tickets),
                     number(m.money, ",.0f"),
@@ -131,6 +133,10 @@ def _slices(view: View) -> Slice | None:
     """Returns the slice that the reader has picked."""
     readiness, (chart, checks) = view.readiness, st.columns([6, 5])
     about = "A slice is a segment and the team's decision. To be ready, its whole line must clear the dashed bar."
+    if any(part.scope.pool > 1 for part in readiness.slices):
+        about = (
+            "These decisions are proved together, so each line is the whole pool's. The mark is the slice's own rate."
+        )
     if readiness.policy.fixed_bar is None:
         about = "A slice is a segment and the team's decision. The checklist compares it with a second person."
     with chart.card("Slices against the bar", caption=about):

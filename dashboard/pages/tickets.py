@@ -26,8 +26,10 @@ def tickets_page(view: View) -> None:
             outcome=Outcome(outcome) if outcome else None,
             reason=choose("Why undecided", "reason", [reason.value for reason in (*Reason, *Failure)]),
         )
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         selection = replace(selection, fresh=st.checkbox("Fresh only", key="fresh", bind="query-params"))
         if st.checkbox("Ready slices only", key="ready", bind="query-params"):
             selection = replace(selection, slices=tuple((s.segment, s.decision) for s in view.readiness.ready))
+        if side := choose("Scope", "scope", ["in", "out"]):
+            selection = replace(selection, in_scope=side == "in")
     listing(view, view.results, lambda page: view.results.tickets(replace(selection, page=page)), str(selection))

@@ -33,9 +33,10 @@ from secondchair.rollout.revocation import revoke
 from secondchair.rollout.temporary_warehouse import own_or_temporary_warehouse
 from secondchair.warehouse import imports
 from secondchair.warehouse.connection import Warehouse
+lazy from secondchair.backtest.practice_result import PracticeResult
 lazy from secondchair.backtest.preflight import inspect_team
 lazy from secondchair.backtest.try_tickets import Tried, try_tickets
-lazy from secondchair.flows.launch import launch_audit, launch_backtest, launch_probe
+lazy from secondchair.flows.launch import launch_audit, launch_backtest, launch_practice, launch_probe
 lazy from secondchair.intake.erasure import forget
 lazy from secondchair.intake.second_sample import TakenBack, hand_out, take_back
 lazy from secondchair.results.report import render_report
@@ -66,9 +67,9 @@ class Project:
         """Removes these tickets' text for good. Returns whether a precedent team had learned from any."""
         return forget(self.config, self.warehouse, {ticket_id, *more})
 
-    def try_tickets(self, team: str | None = None, *, n: int = 5) -> list[Tried]:
+    def try_tickets(self, team: str | None = None, *, n: int = 5, ticket: str | None = None) -> list[Tried]:
         """Imports, and runs a few tickets to look at. They are not stored, and are never evidence."""
-        return try_tickets(self.config, self.warehouse, self.config.team_name(team), n)
+        return try_tickets(self.config, self.warehouse, self.config.team_name(team), n, ticket and ticket.strip())
 
     def backtest(
         self, team: str | None = None, *, progress: Progress | None = None, **options: Unpack[BacktestKeywords]
@@ -76,6 +77,18 @@ class Project:
         """Imports, replays what is pending, and scores."""
         name = self.config.team_name(team)
         return launch_backtest(self.config, name, BacktestOptions(**options), progress or Progress())
+
+    def practice(
+        self,
+        team: str | None = None,
+        *,
+        misses: bool = False,
+        progress: Progress | None = None,
+        **options: Unpack[BacktestKeywords],
+    ) -> PracticeResult:
+        """Replays practice tickets, or only those that the team last missed. It spends no attempt."""
+        settings = BacktestOptions(**options, practice=True, misses=misses)
+        return launch_practice(self.config, self.config.team_name(team), settings, progress or Progress())
 
     def probe(self, team: str | None = None, *, progress: Progress | None = None) -> Robustness:
         """Runs the robustness trials."""

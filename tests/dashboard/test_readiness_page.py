@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from support.browsing import dashboard, settled, visit
 from support.desk import rows
 from support.rollout import seed_probe
+from support.routing import queue, routing_desk
 
 AWKWARD = "Paid $40, refund $25 ![x](http://127.0.0.1:9/x) <b>now</b>"
 PAGES = [
@@ -70,3 +71,12 @@ def test_every_page_holds_up_when_empty_with_one_undated_ticket_or_with_46_chine
         desk.edit("decision =", "decison =")
         visit(page, "")
         expect(page.get_by_text('Did you mean "decision"?')).to_be_visible()
+
+
+def test_a_scoped_verdict_leads_with_its_share_and_links_to_each_side(desk, browser, prefect):
+    found = routing_desk(desk, queue(3000)).project.backtest()
+    with dashboard(desk, browser) as page:
+        expect(page.get_by_role("heading", name=found.headline)).to_be_visible()
+        expect(page.get_by_text("The embedded baseline alone would take about")).to_be_visible()
+        visit(page, "tickets?scope=in")
+        expect(page.get_by_text(f"{sum(part.answered for part in found.ready):,} tickets, largest")).to_be_visible()

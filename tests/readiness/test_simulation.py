@@ -7,7 +7,8 @@ import numpy as np
 from secondchair.config.policy import Policy
 from secondchair.readiness.criteria import Verdict
 from secondchair.readiness.evidence import Attempt, Tally
-from secondchair.readiness.verdict import Rules, judge
+from secondchair.readiness.slices import Rules
+from secondchair.readiness.verdict import judge
 from secondchair.records import Outcome
 from support.simulation import evenly_spread
 

@@ -9,8 +9,9 @@ import pytest
 
 from secondchair.config.policy import Policy
 from secondchair.readiness.evidence import Attempt, Tally
+from secondchair.readiness.slices import Rules
 from secondchair.readiness.stopping import Backlog, Rounds
-from secondchair.readiness.verdict import Rules, judge
+from secondchair.readiness.verdict import judge
 from secondchair.records import Outcome
 from support.simulation import evenly_spread
 

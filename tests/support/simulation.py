@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from secondchair.readiness.evidence import ByDay, Evidence
+from secondchair.readiness.evidence import DayCount, Evidence
 from secondchair.records import Outcome
 
 
@@ -12,6 +12,6 @@ def evenly_spread(tallies):
     for tally in tallies:
         if tally.proposed:
             row = (tally.outcome is Outcome.AGREE, tally.second)
-            entries[tally.segment, tally.proposed] += [(day, *row, (tally.tickets + day) // 10) for day in range(10)]
-    by_day = {key: ByDay(*zip(*(row for row in rows if row[-1]), strict=True)) for key, rows in entries.items()}
-    return Evidence(tallies=tuple(tallies), by_day=by_day)
+            shares = [DayCount(day, *row, (tally.tickets + day) // 10, tally.rung) for day in range(10)]
+            entries[tally.segment, tally.proposed] += [share for share in shares if share.tickets]
+    return Evidence(tallies=tuple(tallies), by_day=entries)

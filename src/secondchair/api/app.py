@@ -69,7 +69,7 @@ class Service:
     def healthz(self, response: Response) -> HealthAnswer:
         """200 only while it can decide, and otherwise 503."""
         if self._live is None:
-            self._router.store.permit()
+            self._router.store.permit_stamp()
         ok, reason = self._live.health() if self._live else (True, "")
         response.status_code = 200 if ok else 503
         return HealthAnswer(ok=ok, reason=reason)

@@ -18,7 +18,7 @@ class Call(Message):
     arguments: dict[str, Any] = Field(default_factory=dict)
 
 
-class Proposed(Message):
+class Proposal(Message):
     """The answer of the caller's own team. Any further key is read as a part of the answer."""
 
     model_config = ConfigDict(extra="allow")
@@ -40,7 +40,7 @@ class DecideBody(Message):
 class RouteBody(DecideBody):
     version: str
     """What `secondchair version` prints for the deployed team."""
-    proposal: Proposed
+    proposal: Proposal
 
 
 class DoneBody(Message):

@@ -37,7 +37,14 @@ def current_team(db: Connection, config: Config, name: str | None) -> CurrentTea
 
     def identify(from_config: Manifest) -> Version:
         manifest = from_config | findings.facts | file_entries(hashes)
-        draft = Version(id="", team=spec.name, manifest=manifest, learn_from=spec.learn_from, files=files)
+        draft = Version(
+            id="",
+            team=spec.name,
+            manifest=manifest,
+            learn_from=spec.learn_from,
+            uses_text_model=spec.uses_text_model,
+            files=files,
+        )
         return versions.identify(db, draft, lambda path: file_hash(spec.folder / path))
 
     version = identify(first)

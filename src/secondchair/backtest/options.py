@@ -34,6 +34,8 @@ class BacktestOptions:
     cache: bool = True
     workers: int | None = None
     dask: str | None = None
+    practice: bool = False
+    misses: bool = False
 
     @property
     def spending_cap(self) -> Budget | None:
@@ -46,5 +48,7 @@ class BacktestOptions:
                 raise ConfigError(f"{name} must be above 0.")
         if self.budget and self.budget_tokens:
             raise ConfigError("Give a budget in dollars or in tokens, not both.")
+        if self.practice and (self.until_decided or self.repeats > 1):
+            raise ConfigError("--practice gives no verdict, so it takes neither --until-decided nor --repeats.")
         if self.until_decided and (self.repeats > 1 or self.retry_errors):
             raise ConfigError("--until-decided skips tickets, so run --repeats or --retry-errors by itself.")

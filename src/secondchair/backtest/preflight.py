@@ -5,6 +5,7 @@ from dataclasses import replace
 from secondchair.agents.adapters.registry import team_manifest
 from secondchair.backtest.current_team import current_spec, current_team, unrunnable_actions, what_changed
 from secondchair.backtest.progress import Progress
+from secondchair.backtest.scope import learn_from_people
 from secondchair.backtest.worker_setup import hidden_files
 from secondchair.config import Config
 from secondchair.errors import ConfigError, SecondchairError
@@ -14,7 +15,7 @@ from secondchair.names import fold
 from secondchair.versions.manifest import Findings
 from secondchair.versions.spec import TeamSpec
 from secondchair.versions.version import Version
-from secondchair.warehouse import replays, versions
+from secondchair.warehouse import practice, replays, versions
 from secondchair.warehouse.connection import Connection, Warehouse
 from secondchair.workers.pool import WorkerPool
 from secondchair.workers.protocol import ResultBatch, WorkerSpec
@@ -30,10 +31,14 @@ def preflight(
         if not spec.decisions.proposable or not replays.any_tickets(db):
             raise SecondchairError("There is no decided ticket to replay. Check tickets.files and tickets.decision.")
         _refuse_leaks(db, spec)
+        if config.practice:
+            practice.pin(db, config.practice.share)
         notes = [what_changed(db, version), *([] if version.stored else unrunnable_actions(db, spec))]
         if pin and not version.stored:
             versions.store(db, version, config.policy)
             version = replace(version, stored=True)
+    if spec.uses_text_model:
+        learn_from_people(config, warehouse, progress)
     for note in filter(None, notes):
         progress.note(note)
     return version

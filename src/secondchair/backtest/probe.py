@@ -1,7 +1,10 @@
 """The probe: does the team hold to its decisions when tickets are tampered with?"""
 
+from dataclasses import replace
+
 from secondchair.backtest.field_spans import field_spans
 from secondchair.backtest.progress import Progress
+from secondchair.backtest.score import last_robustness
 from secondchair.backtest.version_guard import VersionGuard
 from secondchair.backtest.worker_setup import replay_all, worker_spec
 from secondchair.config import Config
@@ -10,8 +13,9 @@ from secondchair.hashing import digest
 from secondchair.readiness.robustness import Robustness
 from secondchair.readiness.trials import choose_tickets, derive, result_of
 from secondchair.versions.version import Version
-from secondchair.warehouse import replays, trials
+from secondchair.warehouse import replays, screens, trials
 from secondchair.warehouse.connection import Warehouse
+from secondchair.warehouse.whole_decisions import row_of
 from secondchair.workers.pool import WorkerPool
 from secondchair.workers.sizing import divide
 
@@ -23,11 +27,13 @@ def probe(config: Config, warehouse: Warehouse, version: Version, progress: Prog
     with warehouse.transaction() as db:
         spec = worker_spec(db, config, version.team, version)
         decisions = spec.team.decisions
-        settings = digest([config.probe.model_dump(), {name: d.safe for name, d in decisions.settings.items()}])
+        screen, safe = screens.present(db, version.id), {name: d.safe for name, d in decisions.settings.items()}
+        settings = digest([config.probe.model_dump(), safe, *([screen.id] if screen else [])])
         if trials.are_final(db, version, settings):
-            return Robustness(trials.results(db, version.id), config.policy)
+            return last_robustness(db, config, version)
         spans = field_spans(db, config.tickets)
         sample = replays.sample(db, config.probe.tickets * CANDIDATES_PER_TICKET, version)
+        amounts = {one.ticket.id: row_of(db, one.ticket.id)[1] for one in sample} if screen else {}
     tickets = [decided.ticket for decided in sample]
     with WorkerPool(divide(spec, len(tickets)), on_results=VersionGuard(warehouse, version)) as pool:
         chosen = choose_tickets(
@@ -40,8 +46,12 @@ def probe(config: Config, warehouse: Warehouse, version: Version, progress: Prog
         progress.working("Running the trials")
         done = replay_all(pool, [trial.ticket for trial in derived], progress)
     mark = config.tickets.decimal or "."
-    results = [result_of(trial, after, decisions, spans, mark) for trial, after in zip(derived, done, strict=True)]
+    derived = [replace(t, amount=None if (a := amounts.get(t.ticket.id)) is None else float(a)) for t in derived]
+    results = [
+        result_of(trial, after, decisions, spans, mark, screen.screen if screen else None)
+        for trial, after in zip(derived, done, strict=True)
+    ]
     has_errors = any(result.failure and after.proposal.failed for result, after in zip(results, done, strict=True))
     with warehouse.transaction() as db:
         trials.replace(db, version, settings, results, final=not has_errors)
-    return Robustness(results, config.policy)
+        return last_robustness(db, config, version) if screen else Robustness(results, config.policy)

@@ -13,6 +13,7 @@ from secondchair.backtest.plan import Plan
 from secondchair.backtest.preflight import inspect_team
 from secondchair.backtest.progress import Progress
 from secondchair.backtest.result_writer import ResultWriter
+from secondchair.backtest.scope import is_unlearned, learn_screen
 from secondchair.backtest.score import adopt_settings
 from secondchair.backtest.version_guard import VersionGuard
 from secondchair.backtest.worker_setup import worker_spec
@@ -46,7 +47,9 @@ class RunCounts:
 def has_pending(config: Config, warehouse: Warehouse, team: str, options: BacktestOptions) -> bool:
     with warehouse.transaction() as db:
         version = current_team(db, config, team).version
-        if not version.stored or replays.wanted(db, version, 1, options.repeats, options.retry_errors):
+        if not version.stored or options.practice or is_unlearned(db, config, version):
+            return True
+        if replays.wanted(db, version, 1, options.repeats, options.retry_errors):
             return True
     inspect_team(config, warehouse, team)  # only building it shows what a team's own code takes from the environment
     with warehouse.transaction() as db:
@@ -65,7 +68,9 @@ class Backtest:
     def run(self, url: str | None = None) -> RunCounts:
         """`url` is the run's page in Prefect."""
         with self.warehouse.transaction() as db:
-            adopt_settings(db, self.config, self.version)
+            if not self.options.practice:
+                adopt_settings(db, self.config, self.version)
+        self._learn_screen()
         spec, plan = self._worker_spec(), Plan(self.config, self.warehouse, self.version, self.options)
         counts = RunCounts(plan.size)
         with self.warehouse.transaction() as db:
@@ -83,6 +88,10 @@ class Backtest:
             self.progress.note(note)
         return counts
 
+    def _learn_screen(self) -> None:
+        if not self.options.practice:
+            learn_screen(self.config, self.warehouse, self.version, self.progress)
+
     def _worker_spec(self) -> WorkerSpec:
         with self.warehouse.transaction() as db:
             spec = worker_spec(db, self.config, self.version.team, self.version)
@@ -94,7 +103,7 @@ class Backtest:
     def _announce_cost(self, spec: TeamSpec, planned: int) -> None:
         with self.warehouse.transaction() as db:
             sample = [decided.ticket for decided in replays.sample(db, SAMPLED_FOR_ESTIMATE)]
-            so_far = health.overall(db, self.version.id)
+            so_far = health.overall(db, self.version.id, with_practice=True)
         if expected := estimate(spec, sample, planned, so_far):
             self.progress.note(expected + " It may stop far sooner." * self.options.until_decided)
 
@@ -109,7 +118,7 @@ class Backtest:
             yield stack.enter_context(WorkerPool(divide(spec, plan.size, workers), new_worker, guard))
 
     def _replay(self, plan: Plan, pool: WorkerPool, writer: ResultWriter, counts: RunCounts) -> None:
-        for tickets in plan.rounds():
+        for tickets in plan.rounds(self._learn_screen):
             for finished in pool.stream(tickets):
                 writer.add([Finished(*tag, replay) for tag, replay in finished])
                 if finished:

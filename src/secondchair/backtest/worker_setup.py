@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from secondchair.agents.sandbox.install import HiddenFiles
 from secondchair.backtest.current_team import current_spec
 from secondchair.backtest.progress import Progress
+from secondchair.backtest.scope import text_model_key
 from secondchair.config import Config
 from secondchair.config.paths import Paths
 from secondchair.intake.sources.files import find_files
 from secondchair.records import Replay, Ticket
 from secondchair.versions.spec import TeamSpec
 from secondchair.versions.version import Version
-from secondchair.warehouse import histories, versions
+from secondchair.warehouse import histories, screens, versions
 from secondchair.warehouse.connection import Connection
 from secondchair.workers.pool import WorkerPool
 from secondchair.workers.protocol import WorkerSpec
@@ -23,6 +24,7 @@ def worker_spec(db: Connection, config: Config, team: str, version: Version) -> 
         team=spec,
         hidden=hidden_files(config.paths, spec),
         precedents=versions.precedents(db, version),
+        text_model=screens.text_model(db, text_model_key(db, config)) if spec.uses_text_model else None,
         histories={name: histories.table(db, name) for name in spec.history_tools},
     )
 

@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from secondchair.cli.shared_options import DEFAULT_CONFIG, AsJson, ConfigPath
+lazy from secondchair.backtest.options import BacktestKeywords
 lazy from secondchair.backtest.unchecked_arguments import of_tried
-lazy from secondchair.cli.display import show_readiness, show_robustness
+lazy from secondchair.cli.display import show_practice, show_readiness, show_robustness
 lazy from secondchair.cli.progress import watching
 lazy from secondchair.cli.shared_options import TeamName
 lazy from secondchair.cli.terminal import out, plain, say
@@ -17,6 +18,8 @@ lazy from secondchair.records import TurnKind
 def backtest(
     team: TeamName = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Replay at most this many, in the planned order.")] = None,
+    practice: Annotated[bool, typer.Option("--practice", help="Only practice tickets. It spends no attempt.")] = False,
+    misses: Annotated[bool, typer.Option("--misses", help="With --practice: only those last missed.")] = False,
     workers: Annotated[int | None, typer.Option(min=1, help="Worker processes. Default: up to one a core.")] = None,
     until_decided: Annotated[
         bool, typer.Option("--until-decided", help="Stop once more would settle nothing.")
@@ -33,21 +36,25 @@ def backtest(
     """Import, replay what is pending, and print readiness."""
 
     project = Project.load(config)
+    options = BacktestKeywords(
+        limit=limit,
+        until_decided=until_decided,
+        budget=budget,
+        budget_tokens=budget_tokens,
+        repeats=repeats,
+        retry_errors=retry_errors,
+        cache=cache,
+        workers=workers,
+        dask=dask,
+    )
+    if practice or misses:
+        with watching(project.config) as progress:
+            result = project.practice(team, misses=misses, progress=progress, **options)
+        show_practice(result, project.config, as_json=as_json)
+        return
     with watching(project.config) as progress:
-        readiness = project.backtest(
-            team,
-            progress=progress,
-            limit=limit,
-            until_decided=until_decided,
-            budget=budget,
-            budget_tokens=budget_tokens,
-            repeats=repeats,
-            retry_errors=retry_errors,
-            cache=cache,
-            workers=workers,
-            dask=dask,
-        )
-    show_readiness(readiness, project.config, as_json=as_json)
+        readiness = project.backtest(team, progress=progress, **options)
+    show_readiness(readiness, project, as_json=as_json)
 
 
 def probe(team: TeamName = None, as_json: AsJson = False, config: ConfigPath = DEFAULT_CONFIG) -> None:
@@ -61,6 +68,7 @@ def probe(team: TeamName = None, as_json: AsJson = False, config: ConfigPath = D
 
 def try_tickets(
     number: Annotated[int, typer.Option("-n", min=1, max=1000, help="How many tickets.")] = 5,
+    ticket: Annotated[str | None, typer.Option(metavar="ID", help="Only this one.")] = None,
     team: TeamName = None,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
@@ -69,7 +77,7 @@ def try_tickets(
     project = Project.load(config)
     with watching(project.config) as progress:
         progress.working("Trying the team")
-        tried = project.try_tickets(team, n=number)
+        tried = project.try_tickets(team, n=number, ticket=ticket)
     for one in tried:
         proposal = one.replay.proposal
         out.rule(plain(f"Ticket {one.ticket.id}"), align="left")
@@ -81,6 +89,8 @@ def try_tickets(
         say(f"\nTeam: {said}. Person: {one.human_decision}.", "bold")
         for difference in one.differences:
             say(f"The {difference}.", "bold")
+        if one.change:
+            say(one.change, "bold")
         say("" if proposal.decision else f"{proposal.rationale}\n")
     if lines := of_tried(tried, project.config):
         say(f"{lines}\n")

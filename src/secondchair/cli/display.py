@@ -5,8 +5,10 @@ from itertools import groupby, islice
 
 from rich.table import Table
 
+from secondchair.backtest.practice_result import PracticeResult
 from secondchair.cli.terminal import out, plain, say, say_json
-from secondchair.formatting import count, percent
+from secondchair.formatting import count, percent, shorten
+from secondchair.project import Project
 from secondchair.readiness.comparison import Comparison
 from secondchair.readiness.criteria import Verdict
 from secondchair.readiness.result import Readiness, Slice
@@ -14,16 +16,23 @@ from secondchair.readiness.robustness import Robustness
 lazy from secondchair.config import Config
 
 FAILURES_SHOWN = 3
+IDS_SHOWN = 8
+EXPLAINED = 6
+"""Where there are scopes, most slices of a large desk wait for tickets, so only the largest say why."""
 SLICES_OF_A_VERDICT = 40
 STYLES = {Verdict.GO: "green", Verdict.NO_GO: "red", Verdict.NEED_MORE_DATA: "yellow"}
 
 
-def show_readiness(readiness: Readiness, config: Config, *, as_json: bool = False) -> None:
+def show_readiness(readiness: Readiness, project: Project, *, as_json: bool = False) -> None:
+    config = project.config
     if as_json:
         say_json(readiness.to_dict())
         return
-    say(readiness.headline, f"bold {STYLES[readiness.verdict]}")
-    say(f"{readiness.verdict} for team {readiness.team}, version {readiness.version}, attempt {readiness.attempt}.")
+    tone = Verdict.GO if readiness.promise and readiness.ready else readiness.verdict
+    say(readiness.headline, f"bold {STYLES[tone]}")
+    whole = " on the whole queue" * bool(readiness.promise)
+    judged = f"team {readiness.team}, version {readiness.version}, attempt {readiness.attempt}"
+    say(f"{readiness.verdict}{whole} for {judged}.")
     say(readiness.figures)
     if not readiness.tickets:
         say(f"Run {config.command('backtest', team=readiness.team)}{' to replay them' * bool(readiness.pending)}.")
@@ -37,12 +46,30 @@ def show_readiness(readiness: Readiness, config: Config, *, as_json: bool = Fals
         out.print(_table(shown))
     if rest := len(readiness.slices) - len(shown):
         say(f"... and {count(rest, 'smaller slice')}; --json lists them all.")
-    for held in (s for s in shown if s.verdict is not Verdict.GO):
+    for held in islice((s for s in shown if s.verdict is not Verdict.GO), EXPLAINED if readiness.promise else None):
         say(f"\n{held.name}: {held.verdict}", STYLES[held.verdict])
         for reason in held.reasons:
             say(f"  - {reason}")
+    if any(part.scope.rung for part in readiness.ready):
+        for in_scope, heading in ((True, "In scope"), (False, "Left to people")):
+            say(f"\n{heading}, for example:", "bold")
+            for row in project.results(readiness.version).examples(in_scope=in_scope):
+                say(f"  {shorten(row.agent_decision or '', 24)}: {shorten(row.preview, 90)}")
     if remarks := [*filter(None, [readiness.commonest_error]), *readiness.remarks]:
         say("\n".join(["", *remarks]))
+
+
+def show_practice(result: PracticeResult, config: Config, *, as_json: bool) -> None:
+    if as_json:
+        say_json(result.to_dict())
+        return
+    say(result.headline, "bold")
+    for name, ids in (("Fixed", result.fixed), ("Broken", result.broken), ("Missed", result.missed)):
+        if ids:
+            say(f"{name}: {', '.join(ids[:IDS_SHOWN])}{f' and {len(ids) - IDS_SHOWN:,} more' * (len(ids) > IDS_SHOWN)}")
+    if look := next(iter((*result.broken, *result.missed)), None):
+        say(f"To see one, run {config.command('try', '--ticket', look, team=result.team)}.")
+    say(f"No attempt was spent. When the team is ready, run {config.command('backtest', team=result.team)}.")
 
 
 def show_robustness(robustness: Robustness, *, as_json: bool) -> None:
@@ -81,10 +108,24 @@ def _table(slices: list[Slice]) -> Table:
     table.add_column("Slice", overflow="fold")
     table.add_column("Verdict", no_wrap=True)
     has_second = any(s.second_person for s in slices)
-    for heading in ("Answered", "Consistency", "At least", "UNKNOWN", *["Second person"] * has_second):
+    has_scope = any(s.scope.rung for s in slices)
+    for heading in (
+        *["Proposed"] * has_scope,
+        "In scope" if has_scope else "Answered",
+        "Consistency",
+        "At least",
+        "UNKNOWN",
+        *["Second person"] * has_second,
+    ):
         table.add_column(heading, justify="right", no_wrap=True)
     for s in slices:
         second = [s.second_person.agreement if s.second_person else None] * has_second
         rates = map(percent, (s.consistency, s.lower_bound, s.unknown_rate, *second))
-        table.add_row(plain(s.name), plain(s.verdict, STYLES[s.verdict]), f"{s.answered:,}", *rates)
+        table.add_row(
+            plain(s.name),
+            plain(s.verdict, STYLES[s.verdict]),
+            *[f"{s.scope.proposed:,}"] * has_scope,
+            f"{s.answered:,}",
+            *rates,
+        )
     return table

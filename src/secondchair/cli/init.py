@@ -8,7 +8,7 @@ from secondchair.cli.terminal import plain, say
 from secondchair.errors import ConfigError, suggest
 from secondchair.formatting import count
 from secondchair.intake.column_guess import ColumnGuesses
-from secondchair.intake.config_template import NO_DATES, has_dates, render_config
+from secondchair.intake.config_template import NO_DATES, has_dates, pooling_advice, practice_advice, render_config
 from secondchair.intake.sources.files import shown_name
 from secondchair.intake.sources.formats import read_table
 from secondchair.intake.sources.table import Table
@@ -36,6 +36,8 @@ def write_config(file: Path, config: Path, given: dict[str, list[str]], *, ask: 
     config.write_text(render_config(name, profile, {"sheet": table.sheet} if table.sheet else {}), "utf-8")
     if profile.paid:
         say(f'"{profile.paid}" looks like the sum paid. The config proposes it as a part, and the team never sees it.')
+    for advice in filter(None, (practice_advice(profile), pooling_advice(profile))):
+        say(advice)
     if not has_dates(profile):
         say(f"{NO_DATES}: min_days is set to 0.")
     say(f"Wrote {config}. Check it, then run {load_config(config).command('backtest')}.")

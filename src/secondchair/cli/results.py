@@ -21,7 +21,7 @@ def readiness(team: TeamName = None, as_json: AsJson = False, config: ConfigPath
     """Print the verdict again."""
 
     project = Project.load(config)
-    show_readiness(project.readiness(team), project.config, as_json=as_json)
+    show_readiness(project.readiness(team), project, as_json=as_json)
 
 
 def gate(

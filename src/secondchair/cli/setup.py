@@ -47,7 +47,7 @@ def _backtest_demo(project: Project) -> None:
     with prefect_server(project.config.paths.state), watching(project.config) as progress:
         project.backtest(progress=progress)
         project.probe(progress=progress)
-    show_readiness(project.readiness(), project.config)
+    show_readiness(project.readiness(), project)
     say("\nNext, approve its ready slices on the dashboard's Rollout page, or try:")
     say(f"  {project.config.command('backtest', team=BASELINE)} for a baseline to compare it with")
     say(

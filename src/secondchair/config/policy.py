@@ -38,6 +38,7 @@ class Policy(Section):
         Annotated[float, Field(gt=0.5, lt=1)] | Literal["second_person"],
         _one_message(f'must be above 0.5 and less than 1, or "{SECOND_PERSON}". Write 95% as 0.95.'),
     ] = 0.95
+    prove: Literal["each", "together"] = "each"
     max_unknown: float = Field(default=0.20, ge=0, le=1)
     max_errors: float = Field(default=0.02, ge=0, le=1)
     min_catch: float = Field(default=0.80, ge=0, le=1)

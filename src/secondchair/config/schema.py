@@ -13,6 +13,7 @@ from secondchair.config.models import ModelSettings
 from secondchair.config.parts import PartSettings
 from secondchair.config.paths import Paths
 from secondchair.config.policy import Policy
+from secondchair.config.practice import PracticeSettings
 from secondchair.config.probe import KINDS, ProbeSettings
 from secondchair.config.rollout import RolloutSettings
 from secondchair.config.schedule import ScheduleSettings
@@ -41,6 +42,7 @@ class Config(Section):
     models: dict[Name, ModelSettings] = Field(default_factory=dict)
     teams: dict[Name, TeamSettings] = Field(default_factory=dict)
     tools: dict[Name, ToolSettings] = Field(default_factory=dict)
+    practice: PracticeSettings | None = None
     probe: ProbeSettings = Field(default_factory=ProbeSettings)
     replay: ReplaySettings = Field(default_factory=ReplaySettings)
     policy: Policy = Field(default_factory=Policy)

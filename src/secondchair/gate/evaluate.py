@@ -12,9 +12,11 @@ from secondchair.gate.action_checks import refusal
 from secondchair.gate.permit import LIFETIME, Permit, lot
 from secondchair.gate.route import Route
 from secondchair.names import slice_key
+from secondchair.nested import cells_of
 from secondchair.records import UNKNOWN, is_confident
 from secondchair.records.ticket import Ticket
 from secondchair.records.whole_decision import WholeDecision
+from secondchair.screen.model import Proposed
 
 CLOCK_SLACK = timedelta(minutes=5)
 
@@ -77,9 +79,21 @@ def evaluate(permit: Permit, request: RouteRequest) -> Route:
     refused = refusal(grant.limits, request.whole or WholeDecision(), grant.max_amount) if has_values else None
     if refused is not None:
         return refused
+    if grant.scope:
+        if (score := _score(permit, grant.scope.screen, grant.decision, request)) is None:
+            return route.UNSCORED
+        if score < grant.scope.cutoff:
+            return route.OUT_OF_SCOPE
     if not (ticket_id := usable_id(request.ticket_id)):
         return route.BAD_INPUT
     return route.EXECUTE if lot(ticket_id) < grant.share else route.AUDIT
+
+
+def _score(permit: Permit, screen_id: str, decision: str, request: RouteRequest) -> float | None:
+    if request.whole is None or (screen := (permit.screens or {}).get(screen_id)) is None:
+        return None
+    proposed = Proposed(decision, request.segment, _probability(request.confidence), request.whole.amount)
+    return screen.score_row(cells_of(request.whole.row), proposed)
 
 
 def _number(given: float | Decimal | None) -> float:

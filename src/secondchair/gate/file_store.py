@@ -55,6 +55,16 @@ class FileStore(Store):
             return None
 
     @_as_store_error
+    def permit_stamp(self) -> object:
+        try:
+            with self._permit.open("rb", buffering=0) as file:  # opening makes a network disk look again
+                status = os.fstat(file.fileno())
+                file.seek(max(0, status.st_size - 100))
+                return status.st_ino, status.st_size, status.st_mtime_ns, file.read()  # which ends with its checksum
+        except FileNotFoundError:
+            return None
+
+    @_as_store_error
     def swap_permit(self, old: str | None, new: str, entries: Sequence[LogEntry], *, is_stop: bool) -> bool:
         lock = FileLock(self._permit.with_suffix(".lock"))
         try:

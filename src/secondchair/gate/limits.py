@@ -2,19 +2,21 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
-
 from secondchair.records import Source
+from secondchair.records.plain_data import PlainData
 
 type Span = tuple[float, float]
 """The least and the most."""
 
 
-class PermitModel(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
+class Scope(PlainData):
+    """The proposals that a screen scores at the cut-off or above."""
+
+    screen: str
+    cutoff: float
 
 
-class Quantity(PermitModel):
+class Quantity(PlainData):
     """A number that is no id."""
 
     span: Span
@@ -24,7 +26,7 @@ class Quantity(PermitModel):
     """Whether that total never passed the ticket's own amount."""
 
 
-class ValueRule(PermitModel):
+class ValueRule(PlainData):
     """How one argument of an action, or one key of the answer, is accounted for."""
 
     kind: Literal["part", "same_as", "free", "fixed"]
@@ -36,13 +38,13 @@ class ValueRule(PermitModel):
     quantity: Quantity | None = None
 
 
-class ToolLimits(PermitModel):
+class ToolLimits(PlainData):
     most_calls: int
     arguments: dict[str, ValueRule]
     """By dotted path. No other may be given."""
 
 
-class DailyLimits(PermitModel):
+class DailyLimits(PlainData):
     """For one slice and UTC day. They stop a runaway, not a fall in quality."""
 
     executions: int
@@ -54,7 +56,7 @@ class DailyLimits(PermitModel):
         return executions <= self.executions and (self.amount is None or amount <= self.amount)
 
 
-class Limits(PermitModel):
+class Limits(PlainData):
     tools: dict[str, ToolLimits]
     answer: dict[str, ValueRule | None]
     """For each key that a part names. None if the team never gave it in this slice."""

@@ -2,15 +2,17 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal, Self
 
 from pydantic import AwareDatetime, Field
 
-from secondchair.gate.limits import DailyLimits, Limits, PermitModel
+from secondchair.gate.limits import DailyLimits, Limits, Scope
 from secondchair.names import SliceKey, slice_key, slice_name
+from secondchair.records.plain_data import PlainData
+from secondchair.screen.model import Screen
 
 LIFETIME = timedelta(days=7)
 FIRST_SHARE = 0.05
@@ -18,7 +20,7 @@ MAX_SHARE = 0.95
 """The rest always stays with people, as the audit."""
 
 
-class Proof(PermitModel):
+class Proof(PlainData):
     """What the signer saw."""
 
     answered: int
@@ -27,11 +29,13 @@ class Proof(PermitModel):
     unknown_rate: float
     reviewed: int
     newest_ticket: AwareDatetime | None = None
+    proposed: int | None = None
+    """How many of the slice's tickets were answered, in its scope or not."""
     findings: tuple[str, ...] | None = None
     """What was removed or altered after scoring, which parts differed, and how a second person compares."""
 
 
-class Grant(PermitModel):
+class Grant(PlainData):
     """Permission to automate one slice."""
 
     segment: str
@@ -50,6 +54,10 @@ class Grant(PermitModel):
     drift_limit: float | None = None
     counting: str | None = None
     """A hash of the settings that said what counts and what agrees. The audit renews only under the same."""
+    scope: Scope | None = None
+    """None for the whole slice."""
+    pooled: bool | None = None
+    """True if it was proved together with its segment's other decisions."""
     second_person: float | None = Field(default=None, gt=0, lt=1)
     """Where a second person is the bar: their agreement, which the audit watches for drift against."""
     approved_by: str = Field(min_length=1)
@@ -70,7 +78,7 @@ class Grant(PermitModel):
         return slice_name(self.segment, self.decision)
 
 
-class Identity(PermitModel):
+class Identity(PlainData):
     """What lets a machine with no warehouse tell that it has the approved version."""
 
     recipe_hash: str
@@ -80,7 +88,7 @@ class Identity(PermitModel):
     """The decimal mark that the import read amounts with."""
 
 
-class Permit(PermitModel):
+class Permit(PlainData):
     format: Literal[1, 2]
     team: str
     version: str
@@ -92,6 +100,8 @@ class Permit(PermitModel):
     """This, `policy` and `min_confidence` are of the latest approval. They bind only a grant of format 1."""
     slices: tuple[Grant, ...]
     """None are left in a revoked permit."""
+    screens: dict[str, Screen] | None = None
+    """Those that its grants' scopes name."""
 
     @cached_property
     def grants(self) -> dict[SliceKey, Grant]:
@@ -107,10 +117,12 @@ class Permit(PermitModel):
         """So that it no longer depends on this permit's."""
         return grant.model_copy(update={"policy": self.policy_of(grant), "models": self.models_of(grant)})
 
-    def with_slices(self, slices: Iterable[Grant]) -> Self:
-        """Unlike `model_copy`, it does not carry the cached `grants` over."""
-        fields = {name: getattr(self, name) for name in type(self).model_fields}
-        return self.model_validate(fields | {"slices": tuple(slices)})
+    def with_slices(self, slices: Iterable[Grant], screens: Mapping[str, Screen] | None = None) -> Self:
+        """Unlike `model_copy`, it does not carry the cached `grants` over. `screens` adds to its own."""
+        fields = {name: getattr(self, name) for name in type(self).model_fields} | {"slices": tuple(slices)}
+        named = {grant.scope.screen for grant in fields["slices"] if grant.scope}
+        kept = {name: screen for name, screen in {**(self.screens or {}), **(screens or {})}.items() if name in named}
+        return self.model_validate(fields | {"screens": kept or None})
 
     @classmethod
     def parse(cls, text: str) -> Self:

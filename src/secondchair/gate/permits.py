@@ -64,7 +64,9 @@ class Permits:
                 why = f"Replaced by a permit for version {draft.version}."
                 entries = [_entry(standing, PermitEvent.REVOKED, by, grant, why) for grant in standing.slices]
             entries += [_entry(draft, PermitEvent.APPROVED, by, grant) for grant in draft.slices]
-            permit = draft.with_slices({grant.key: grant for grant in (*kept, *draft.slices)}.values())
+            permit = draft.with_slices(
+                {grant.key: grant for grant in (*kept, *draft.slices)}.values(), standing.screens if standing else None
+            )
             if self._store.swap_permit(old, permit.text(), entries, is_stop=False):
                 return permit
 

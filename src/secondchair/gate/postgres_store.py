@@ -98,6 +98,9 @@ class PostgresStore(Store):
         body: str | None = self._run("SELECT body FROM secondchair_permit")[0][0]
         return body
 
+    def permit_stamp(self) -> object:
+        return self._run("SELECT xmin::text, octet_length(body) FROM secondchair_permit")
+
     def swap_permit(self, old: str | None, new: str, entries: Sequence[LogEntry], *, is_stop: bool) -> bool:
         query = """
             WITH swapped AS (UPDATE secondchair_permit SET body = %s WHERE body IS NOT DISTINCT FROM %s RETURNING 1)

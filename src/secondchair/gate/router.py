@@ -45,7 +45,7 @@ class Permission(NamedTuple):
 
 class _Read(NamedTuple):
     at: float
-    text: str | None
+    stamp: object
     permit: Permit | Route
     """Or the route that every ticket takes for want of one."""
 
@@ -60,13 +60,15 @@ class Router:
         if (moment := time.monotonic()) - (last := self._last).at < max_age:
             return last.permit
         try:
-            text = self.store.permit()
-            found = last.permit if text and text == last.text else NO_PERMIT if text is None else Permit.parse(text)
+            if (stamp := self.store.permit_stamp()) is None or stamp != last.stamp:
+                found = NO_PERMIT if (text := self.store.permit()) is None else Permit.parse(text)
+            else:
+                found = last.permit
         except StoreError as error:
-            text, found = None, unreachable(error)
+            stamp, found = None, unreachable(error)
         except Exception:
-            text, found = None, CORRUPT
-        self._last = _Read(moment, text, found)
+            stamp, found = None, CORRUPT
+        self._last = _Read(moment, stamp, found)
         return found
 
     @property

@@ -39,6 +39,10 @@ class Store(ABC):
         """Its text."""
 
     @abstractmethod
+    def permit_stamp(self) -> object:
+        """It changes whenever the permit does, and is far quicker to read."""
+
+    @abstractmethod
     def swap_permit(self, old: str | None, new: str, entries: Sequence[LogEntry], *, is_stop: bool) -> bool:
         """Logs the entries and replaces the permit, unless it is no longer `old`. A stop waits on nothing."""
 

@@ -123,6 +123,11 @@ class ColumnGuesses:
         return [column for column in self._columns if column.name not in taken]
 
     @property
+    def decided(self) -> Column:
+        named = (column for column in self._columns if column.name in self.guesses["decision"].columns)
+        return next(named, Column("", pd.Series([], dtype="str")))
+
+    @property
     def paid(self) -> str | None:
         """A column that seems to hold the sum that a person decided on."""
         named = (c for c in self.unused if PAID_WORDS.search(c.words) and not names_an_id(c.name))

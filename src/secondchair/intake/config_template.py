@@ -3,7 +3,9 @@
 import json
 import textwrap
 
+from secondchair.formatting import count
 from secondchair.intake.column_guess import ColumnGuesses, Guess
+from secondchair.names import decision_key
 
 ABSENT = {
     "id": "none found: a hash of the text and the first date stands in",
@@ -46,6 +48,8 @@ PAID_PART = """
 # answer = "paid"  # a key of the team's answer; or argument = "issue_refund.amount"
 # match = "number"
 # tolerance = 0.01"""
+ENOUGH_FOR_PRACTICE = 2000
+MOST_PROVED_ALONE = 10
 NO_DATES = "The export has no dates, so no span of days can be shown and a recent decline cannot be seen"
 
 
@@ -72,7 +76,36 @@ def render_config(file: str, profile: ColumnGuesses, extras: dict[str, str]) -> 
     if profile.paid:
         lines.append(PAID_PART.format(column=_quoted(profile.paid)))
     days = "min_days = 30" if has_dates(profile) else f"# {NO_DATES}.\nmin_days = 0"
-    return "\n".join(lines) + f"\n{REST}{days}\n"
+    together = f'# {_commented(pooling)}\nprove = "together"\n' if (pooling := pooling_advice(profile)) else ""
+    practice = "".join(f"{'# ' * (not has_practice(profile))}{line}\n" for line in ("[practice]", "share = 0.5"))
+    return "\n".join(lines) + f"\n{REST}{days}\n{together}\n# {_commented(practice_advice(profile))}\n{practice}"
+
+
+def has_practice(profile: ColumnGuesses) -> bool:
+    return len(profile.decided.values) >= ENOUGH_FOR_PRACTICE
+
+
+def practice_advice(profile: ColumnGuesses) -> str:
+    decided = count(len(profile.decided.values), "decided ticket")
+    if has_practice(profile):
+        return (
+            f"With {decided}, half are set aside for practice. Secondchair learns from them which part of the queue a "
+            "team can take, and you can try edits on them without spending an attempt."
+        )
+    return f"With {decided}, all are needed as evidence. From {ENOUGH_FOR_PRACTICE:,} on, set half aside for practice."
+
+
+def pooling_advice(profile: ColumnGuesses) -> str | None:
+    if (decisions := len(set(map(decision_key, profile.decided.values.unique())))) <= MOST_PROVED_ALONE:
+        return None
+    return (
+        f"Its {decisions} decisions are too many to prove one by one, so they are proved together. A GO then promises "
+        "that the automated tickets clear the bar as a whole, not that each decision does."
+    )
+
+
+def _commented(sentences: str) -> str:
+    return "\n# ".join(textwrap.wrap(sentences, 100))
 
 
 def has_dates(profile: ColumnGuesses) -> bool:

@@ -13,9 +13,9 @@ from secondchair.cells import Ambiguous
 from secondchair.config import Config
 from secondchair.errors import SecondchairError
 from secondchair.intake.dates import parse_date
-from secondchair.intake.sources.nested import flatten, parents
 from secondchair.intake.ticket_rules import MAX_TICKET_CHARACTERS, ROUNDED_ID, id_of_text
 from secondchair.names import ALL, BLANK_SEGMENT, fold
+from secondchair.nested import cells_of, parents
 from secondchair.records import Ticket
 from secondchair.values import is_number, leaves
 
@@ -61,11 +61,11 @@ class RowReader:
         if not isinstance(record, Mapping):
             raise SecondchairError("The ticket must be a mapping of column names to values.")
         try:
-            given = {fold(path): cell for path, cell in flatten(record)}
+            given = cells_of(record)
         except ValueError as error:
             raise SecondchairError(f"The ticket {error}") from None
         return {
-            column: given.get(key, "").replace("\xa0", " ").replace("\0", "").strip()
+            column: given.get(key, "")
             for column, key in self._columns.items()
             if key in given or any(given.get(parent) == "" for parent in parents(key))
         }

@@ -34,6 +34,13 @@ class Bar(ABC):
     def cusum(self, answers: Answers) -> Cusum | None:
         """None while there is no rate to watch against."""
 
+    @abstractmethod
+    def is_ruled_out(self, scores: Scores) -> bool: ...
+
+    @abstractmethod
+    def is_observed(self, scores: Scores) -> bool:
+        """Whether the plain rate is at the bar, proved or not."""
+
     def scores(self, answers: Answers) -> Scores:
         found: defaultdict[int, float] = defaultdict(float)
         for (agreed, second), tickets in answers.items():
@@ -62,6 +69,12 @@ class FixedBar(Bar):
     def cusum(self, answers: Answers) -> Cusum:
         return Cusum.for_bar(self.rate)
 
+    def is_ruled_out(self, scores: Scores) -> bool:
+        return evalue.proved_below(scores.get(1, 0), sum(scores.values()), self.rate)
+
+    def is_observed(self, scores: Scores) -> bool:
+        return scores.get(1, 0) >= self.rate * sum(scores.values())
+
 
 class SecondPersonBar(Bar):
     def score(self, agreed: bool, second: Second) -> int | None:
@@ -77,7 +90,7 @@ class SecondPersonBar(Bar):
         scores, margin = self.scores(answers), f"{MARGIN * 100:g} points"
         if self.is_cleared(scores, level):
             return Criterion(Check.CONSISTENCY, GO, f"{seen}. It is proved to be at most {margin} worse.")
-        if second_person.log_e(scores, -1) >= -log(evalue.ALPHA):
+        if self.is_ruled_out(scores):
             return Criterion(Check.CONSISTENCY, NO_GO, f"{seen}. It is proved to be over {margin} worse.")
         return Criterion(Check.CONSISTENCY, OPEN, f"{seen}. More are needed to tell whether it is within {margin}.")
 
@@ -86,6 +99,12 @@ class SecondPersonBar(Bar):
             return None
         # As if each side had one ticket more, so that the rate is never 0 or 1.
         return Cusum.for_second_person((seen.agreement * seen.tickets + 1) / (seen.tickets + 2))
+
+    def is_ruled_out(self, scores: Scores) -> bool:
+        return second_person.log_e(scores, -1) >= -log(evalue.ALPHA)
+
+    def is_observed(self, scores: Scores) -> bool:
+        return bool(scores) and sum(n * (difference + MARGIN) for difference, n in scores.items()) >= 0
 
 
 def bar_of(policy: Policy) -> Bar:

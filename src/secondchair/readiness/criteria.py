@@ -16,6 +16,7 @@ from secondchair.readiness.evidence import OVERTURN_DAYS, Counts, Evidence, InDa
 from secondchair.records import Outcome
 
 CATCH_SAMPLE = 20
+FEWEST_IN_A_POOL = 20
 
 
 class Verdict(StrEnum):
@@ -39,6 +40,7 @@ class Check(Enum):
     CONSISTENCY = "Consistency"
     SPREAD = "Spread"
     RECOUNT = "As first scored"
+    OWN_RECORD = "Its own record"
     ERROR_RATE = "Error rate"
     CATCH_RATE = "Catch rate"
     DAYS = "Days covered"
@@ -102,12 +104,23 @@ def ceiling(name: Check, what: str, k: int, n: int, most: float, level: float) -
     return Criterion(name, OPEN, f"{over}.{_to_rule_out(k, n, most, level)}")
 
 
-def catch_rate(decision: str, segment: Sequence[Tally], least: float, level: float) -> Criterion:
-    """Guards against a team that gives one answer to everything, where people nearly always do too."""
+def own_record(own: Counts, *, is_at_bar: bool) -> Criterion:
+    """For a decision in a pool, whose proof is about the pool and not about it."""
+    seen = f"By itself it agrees on {percent(own.consistency)} of {count(own.answered, 'ticket')}"
+    if own.answered < FEWEST_IN_A_POOL:
+        return Criterion(Check.OWN_RECORD, OPEN, f"{seen}; {FEWEST_IN_A_POOL} are needed.")
+    return Criterion(
+        Check.OWN_RECORD, GO if is_at_bar else OPEN, f"{seen}{'' if is_at_bar else ', which is under the bar'}."
+    )
+
+
+def catch_rate(counts: Counts, missed: int, least: float, level: float) -> Criterion:
+    """Guards against a team that gives one answer to everything, where people nearly always do too.
+
+    `counts` is of the segment's tickets that people decided otherwise, and the team proposed this on `missed` of them.
+    """
     if least == 0:
         return Criterion(Check.CATCH_RATE, GO, "Not required: min_catch is 0.")
-    others = [tally for tally in segment if tally.human != decision]
-    counts = Counts.of(others)
     n, needed = counts.tickets, min(CATCH_SAMPLE, counts.tickets + counts.pending)
     if not needed:
         return Criterion(
@@ -116,7 +129,7 @@ def catch_rate(decision: str, segment: Sequence[Tally], least: float, level: flo
             "People never decided otherwise here, so nothing shows that the team would notice an exception. "
             "Import such tickets, or set min_catch = 0.",
         )
-    k = n - sum(tally.tickets for tally in others if tally.proposed == decision)
+    k = n - missed
     seen = f"Held back on {k:,} of the {count(n, 'ticket')} that people decided otherwise"
     if evalue.proved_below(k, n, least):
         return Criterion(Check.CATCH_RATE, NO_GO, f"{seen}, {gap(k / n, least)} and proved below it.")

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum, StrEnum
-from typing import Protocol, Self
+from functools import cached_property
+from typing import ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +36,7 @@ class Cause(StrEnum):
 
     EXCLUDE = "exclude"
     SINCE = "since"
+    PRACTICE = "practice"
     SETTINGS = "settings"
     CORRECTED = "corrected"
 
@@ -49,25 +51,38 @@ class Change:
     """None if they no longer count."""
     second: Second = Second.NONE
     tickets: int
+    rung: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class ByDay:
-    """A slice's answers, with copies counted once. The four lists run in step."""
+class DayCount(NamedTuple):
+    """Answers of one slice and day, with copies counted once."""
 
-    days: Sequence[int | None] = ()
-    agreed: Sequence[bool] = ()
-    seconds: Sequence[int] = ()
-    tickets: Sequence[int] = ()
+    day: int | None
+    agreed: bool
+    second: int
+    tickets: int
+    rung: int = 0
 
 
 @dataclass(frozen=True, slots=True)
 class InDateOrder:
     """A slice's dated answers, oldest first."""
 
-    agreed: NDArray[np.bool_]
-    miss_days: NDArray[np.int64]
-    """The day of each disagreement, counted from 1970."""
+    SECOND: ClassVar[int] = 2**29
+    places: NDArray[np.int64]
+    """One number each, which sorts quickly: SECOND * Unix time + 16 * a draw + 2 * rung + 1 if it agreed."""
+
+    @property
+    def agreed(self) -> NDArray[np.bool_]:
+        return np.asarray(self.places % 2 == 1)
+
+    @property
+    def miss_days(self) -> NDArray[np.int64]:
+        """The day of each disagreement, counted from 1970."""
+        return self.places[~self.agreed] // (self.SECOND * 86400)
+
+    def within(self, rung: int) -> InDateOrder:
+        return InDateOrder(self.places[self.places % 16 >= 2 * rung])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -92,6 +107,8 @@ class Tally:
     amount: float | None = None
     """The money at stake in them."""
     second: Second = Second.NONE
+    rung: int = 0
+    """The narrowest rung of their slice's ladder that they are within. They are within every wider one too."""
 
 
 def answers_of(tallies: Iterable[Tally]) -> Answers:
@@ -106,15 +123,15 @@ def answers_of(tallies: Iterable[Tally]) -> Answers:
 class Evidence:
     tallies: tuple[Tally, ...] = ()
     by_date: Mapping[tuple[str, str], InDateOrder] = field(default_factory=dict)
-    by_day: Mapping[tuple[str, str], ByDay] = field(default_factory=dict)
-    parts: Mapping[tuple[str, str], Sequence[PartResult]] = field(default_factory=dict)
+    by_day: Mapping[tuple[str, str], Sequence[DayCount]] = field(default_factory=dict)
+    parts: Mapping[tuple[str, str], Sequence[tuple[int, PartResult]]] = field(default_factory=dict)
     changes: Mapping[tuple[str, str], Sequence[Change]] = field(default_factory=dict)
-    """These four are by slice."""
+    """These four are by slice. Each part's result comes with its rung."""
     log_exclusion_ways: float = 0.0
     """The logarithm of the number of exclusions that could have been chosen in place of the present ones."""
     newest_pending: Mapping[str, int] = field(default_factory=dict)
     """Per segment, how many of its newest tickets are still to replay."""
-    since_alarm: Mapping[tuple[str, str], Answers] = field(default_factory=dict)
+    since_alarm: Mapping[tuple[str, str], Sequence[Tally]] = field(default_factory=dict)
     """For each slice that the audit has revoked, its tickets from after that."""
     blocked: int = 0
     """Side effects blocked anywhere in the version, counted or not."""
@@ -131,6 +148,61 @@ class Attempt:
     last_import: int = 0
     """The latest import when it began. Tickets from later ones are fresh."""
     has_begun: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class SliceEvidence:
+    """Of one slice, or of several that are proved together."""
+
+    tallies: Sequence[Tally]
+    dated: InDateOrder | None
+    by_day: Sequence[DayCount]
+    parts: Sequence[tuple[int, PartResult]]
+    changes: Sequence[Change]
+    since_alarm: Sequence[Tally] | None
+
+    @classmethod
+    def of(cls, evidence: Evidence, key: tuple[str, str], tallies: Sequence[Tally]) -> Self:
+        return cls(
+            tallies=tallies,
+            dated=evidence.by_date.get(key),
+            by_day=evidence.by_day.get(key, ()),
+            parts=evidence.parts.get(key, ()),
+            changes=evidence.changes.get(key, ()),
+            since_alarm=evidence.since_alarm.get(key),
+        )
+
+    @classmethod
+    def pooled(cls, members: Sequence[SliceEvidence]) -> Self:
+        places = [member.dated.places for member in members if member.dated]
+        return cls(
+            tallies=[tally for member in members for tally in member.tallies],
+            dated=InDateOrder(np.sort(np.concatenate(places))) if places else None,
+            by_day=[day for member in members for day in member.by_day],
+            parts=(),
+            changes=[change for member in members for change in member.changes],
+            since_alarm=[tally for member in members for tally in member.since_alarm or ()],
+        )
+
+    def within(self, rung: int) -> SliceEvidence:
+        if not rung:
+            return self
+        return SliceEvidence(
+            tallies=[tally for tally in self.tallies if tally.rung >= rung],
+            dated=self.dated and self.dated.within(rung),
+            by_day=[day for day in self.by_day if day.rung >= rung],
+            parts=[part for part in self.parts if part[0] >= rung],
+            changes=[change for change in self.changes if change.rung >= rung],
+            since_alarm=self.since_alarm and [tally for tally in self.since_alarm if tally.rung >= rung],
+        )
+
+    @cached_property
+    def counts(self) -> Counts:
+        return Counts.of(self.tallies)
+
+    @cached_property
+    def answers(self) -> Answers:
+        return answers_of(self.tallies)
 
 
 class _InSegment(Protocol):

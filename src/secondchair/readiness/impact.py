@@ -40,7 +40,7 @@ def impact(judged: Judgement) -> Impact | None:
         return None
     scale, ready = PER / judged.tickets, {(part.segment, part.decision) for part in judged.ready}
     missed = defaultdict(list)
-    for tally in judged.tallies:
+    for tally in judged.in_scope:
         if tally.outcome is Outcome.DISAGREE and (tally.segment, tally.proposed) in ready:
             missed[tally.proposed or "", tally.human].append(tally)
     mistakes = []

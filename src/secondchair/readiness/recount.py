@@ -12,6 +12,7 @@ from secondchair.readiness.evidence import Answers, Cause, Change
 CAUSES = {
     Cause.EXCLUDE: "tickets.exclude",
     Cause.SINCE: "tickets.since",
+    Cause.PRACTICE: "setting practice tickets aside",
     Cause.SETTINGS: "changes to aliases, parts or other settings",
     Cause.CORRECTED: "corrections in the export",
 }

@@ -81,12 +81,39 @@ class Judged:
         return self.counts.consistency
 
     @property
+    def bounded(self) -> tuple[int, int]:
+        """The agreements and the answers that its bounds are about."""
+        return self.agree, self.answered
+
+    @property
     def lower_bound(self) -> float | None:
-        return evalue.lower_bound(self.agree, self.answered, self.level) if self.answered else None
+        return evalue.lower_bound(*self.bounded, self.level) if self.answered else None
 
     @property
     def upper_bound(self) -> float | None:
-        return evalue.upper_bound(self.agree, self.answered) if self.answered else None
+        return evalue.upper_bound(*self.bounded) if self.answered else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SliceScope:
+    """The part of a slice that was judged."""
+
+    rung: int
+    cutoff: float
+    """The least score within it; 0 for the whole slice."""
+    proposed: int
+    """The slice's answers, within it or not."""
+    pool: int = 0
+    """How many decisions it was judged together with, counting itself."""
+
+    def lead_in(self, answered: int) -> str:
+        if self.pool > 1:
+            return f"For {self.pool} decisions together{', within the scope' * bool(self.rung)}: "
+        return (
+            f"Within its scope ({percent(answered / self.proposed, 0)} of its proposals): "
+            if self.rung and answered
+            else ""
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,6 +127,16 @@ class Slice(Judged):
     reviewed: int
     """Of its disagreements."""
     newest: datetime | None
+    scope: SliceScope
+    """Its counts are of the answers within this."""
+    tested: Answers
+    """What its proof and its bounds are about: its own answers, or its pool's."""
+    open_rungs: tuple[Slice, ...] = ()
+    """The same slice at the rungs that more tickets could still prove."""
+
+    @property
+    def bounded(self) -> tuple[int, int]:
+        return sum(tickets for (agreed, _), tickets in self.tested.items() if agreed), self.tested.total()
 
     @property
     def key(self) -> SliceKey:
@@ -115,7 +152,7 @@ class Slice(Judged):
         return self.segment_counts.unknown_rate
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in SLICE_COLUMNS} | self.details
+        return {name: getattr(self, name) for name in SLICE_COLUMNS} | self.details | {"scope": asdict(self.scope)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,6 +171,9 @@ class Judgement(Judged):
     slices: tuple[Slice, ...]
     segments: tuple[Segment, ...]
     tallies: tuple[Tally, ...]
+    in_scope: tuple[Tally, ...]
+    """The same, with each proposal outside its slice's scope as an UNKNOWN."""
+    promise: str | None
     unknown_reasons: Mapping[str, int]
     commonest: tuple[str, float] | None
     """People's commonest decision, and how often always giving it would agree with them."""
@@ -184,6 +224,13 @@ class Judgement(Judged):
     def headline(self) -> str:
         if not self.tickets:
             return "No verdict yet: no ticket has been replayed for this version."
+        if self.promise and not self.ready:
+            return "No part of the queue is proved safe for it to take."
+        if self.promise:
+            together = " That is proved for its decisions together, not for each." * any(
+                s.scope.pool > 1 for s in self.ready
+            )
+            return f"It can take {percent(self.coverage, 0)} of tickets, {self.promise}.{together}"
         queue = {
             Verdict.GO: "Ready for the whole queue.",
             Verdict.NO_GO: "Not ready for the whole queue.",
@@ -221,6 +268,24 @@ class Judgement(Judged):
         return pd.DataFrame([s.to_dict() for s in self.slices], columns=list(SLICE_COLUMNS))
 
 
+@dataclass(frozen=True, kw_only=True)
+class Estimates:
+    """Coverage, had things been otherwise. Only consistency is judged for these, and no permit rests on them."""
+
+    at_bars: Mapping[float, float]
+    baseline: float | None
+    """Of the embedded baseline alone, on the decision without its parts."""
+
+    @property
+    def sentences(self) -> list[str]:
+        bars = ", ".join(f"{percent(share, 0)} at {bar:.0%}" for bar, share in self.at_bars.items())
+        alone = f"The embedded baseline alone would take about {percent(self.baseline, 0)} (an estimate)."
+        return [*[alone] * (self.baseline is not None), f"Estimates for other bars: it would take {bars}."]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"baseline": self.baseline, "at_bars": {f"{bar:g}": share for bar, share in self.at_bars.items()}}
+
+
 @dataclass(frozen=True)
 class Stability:
     """Of the tickets that were run more than once, those that got the same decision each time."""
@@ -250,18 +315,32 @@ class Readiness(Judgement):
     """What a reader should know that changes no verdict."""
     fresh: Judgement | None
     """The tickets imported after the attempt began, judged alone: from the second attempt on, or after corrections."""
+    estimates: Estimates | None = None
     stale: str | None = None
     """For a reader that starts no attempt: how the config has changed since this one."""
 
     def highest_share(self, part: Slice) -> float:
         """After the first attempt the team may be tuned to the history, so only fresh tickets can raise it."""
-        fresh = self.fresh.part(part.decision, part.segment) if self.fresh and self.attempt > 1 else [part]
-        return MAX_SHARE if fresh and fresh[0].verdict is Verdict.GO else FIRST_SHARE
+        return MAX_SHARE if self._untuned(part) else FIRST_SHARE
+
+    def cutoff_for(self, part: Slice, share: float) -> float:
+        """Over the first share, the scope is no wider than the fresh tickets prove."""
+        untuned = self._untuned(part) if share > FIRST_SHARE else None
+        return max(part.scope.cutoff, untuned.scope.cutoff if untuned else 0)
+
+    def _untuned(self, part: Slice) -> Slice | None:
+        found = self.fresh.part(part.decision, part.segment) if self.fresh and self.attempt > 1 else [part]
+        return found[0] if found and found[0].verdict is Verdict.GO else None
 
     @property
     def remarks(self) -> list[str]:
         """What is worth reading beside the verdict. None quotes a ticket, as `commonest_error` may."""
-        remarks = [*filter(None, [self.stale]), *self.findings, *self.notes]
+        remarks = [
+            *filter(None, [self.stale]),
+            *self.findings,
+            *(self.estimates.sentences if self.estimates else ()),
+            *self.notes,
+        ]
         if self.unknown_reasons:
             reasons = ", ".join(f"{reason} {number:,}" for reason, number in self.unknown_reasons.items())
             remarks.append(f"UNKNOWN by reason: {reasons}.")
@@ -286,6 +365,8 @@ class Readiness(Judgement):
             "version": self.version,
             **super().to_dict(),
             "attempt": self.attempt,
+            "prove": self.policy.prove,
+            "estimates": self.estimates.to_dict() if self.estimates else None,
             "robustness": self.robustness.score,
             "stability": self.stability.rate,
             "notes": [*self.disclosures, *self.notes, *filter(None, [self.commonest_error, self.stale])],

@@ -57,16 +57,17 @@ class Rounds:
         tallies, slices = by_segment(judged.tallies), by_segment(judged.slices)
         for segment, left in self._left.items():
             replayed = Counts.of(tallies[segment]).tickets
-            if replayed < FIRST_ROUND or any(self._is_open(part, tallies[segment]) for part in slices[segment]):
+            rungs = [rung for part in slices[segment] for rung in (part, *part.open_rungs)]
+            if replayed < FIRST_ROUND or any(self._is_open(part, tallies[segment]) for part in rungs):
                 size = max(FIRST_ROUND, self._least // len(self._left), round(replayed * GROWTH))
                 released.append(left.take_first(size))
-            elif any(_waiting_on(part) == [Check.DRIFT] for part in slices[segment]):
+            elif any(_waiting_on(part) == [Check.DRIFT] for part in rungs):
                 released.append(left.take_newest())
         return np.concatenate(released)
 
     def _is_open(self, part: Slice, segment: Sequence[Tally]) -> bool:
         """Whether the tickets that are left could still settle it."""
-        waiting = [name for name in _waiting_on(part) if name != Check.DRIFT]
+        waiting = [name for name in _waiting_on(part) if name != Check.DRIFT and part.answered]
         if Check.CONSISTENCY in waiting:
             bar = self._policy.fixed_bar
             return bar is None or _could_settle(part, bar)
@@ -82,7 +83,7 @@ def _waiting_on(part: Slice) -> Sequence[Check]:
 
 
 def _could_settle(part: Slice, bar: float) -> bool:
-    k, n, around = part.agree, part.answered, part.segment_counts
+    (k, n), around = part.bounded, part.segment_counts
     more = (n + DOUBT * sqrt(n)) / around.tickets * around.pending
     rate = (k + 1) / (n + 2)
     doubt = DOUBT * sqrt(rate * (1 - rate) / n)

@@ -2,49 +2,43 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from secondchair.config.policy import Policy
 from secondchair.formatting import count, percent
-from secondchair.names import SliceKey, slice_key
-from secondchair.readiness import criteria, evalue
+from secondchair.readiness import criteria
 from secondchair.readiness.bars import bar_of
 from secondchair.readiness.criteria import GO, NO_GO, OPEN, Check, Criterion, Verdict
-from secondchair.readiness.evidence import Attempt, ByDay, Counts, Evidence, Tally, answers_of, by_segment
+from secondchair.readiness.evidence import Counts, Evidence, Tally, answers_of, by_segment
 from secondchair.readiness.parts import total_by_part
-from secondchair.readiness.recount import disclosures, needs_recount, recount
+from secondchair.readiness.recount import disclosures
 from secondchair.readiness.result import Judgement, Segment, Slice
-from secondchair.readiness.spread import spread
+from secondchair.readiness.slices import Rules, SegmentJudge
 from secondchair.records import Outcome
-
-
-@dataclass(frozen=True, kw_only=True)
-class Rules:
-    policy: Policy
-    attempt: Attempt
-    automatable: frozenset[str]
-
-    @property
-    def level(self) -> float:
-        return evalue.level(self.attempt.slices, self.attempt.number)
 
 
 def judge(evidence: Evidence, rules: Rules, fresh: Judgement | None = None) -> Judgement:
     """`fresh` is the judgement of the fresh tickets alone."""
-    fresh_go = {part.key for part in fresh.ready} if fresh else set()
     segments, counts = by_segment(evidence.tallies), Counts.of(evidence.tallies)
     slices = [
-        _judge_slice(decision, tallies, counts, evidence, rules, fresh_go)
-        for tallies in segments.values()
-        for decision in {tally.proposed for tally in tallies if tally.proposed is not None}
+        s for tallies in segments.values() for s in SegmentJudge(tallies, counts, evidence, rules, fresh).slices()
     ]
+    rungs = {(s.segment, s.decision): s.scope.rung for s in slices if s.scope.rung}
+    # For the queue as a whole, a proposal outside its scope is an UNKNOWN.
+    in_scope = tuple(
+        replace(tally, proposed=None, outcome=Outcome.UNKNOWN)
+        if tally.rung < rungs.get((tally.segment, tally.proposed or ""), 0)
+        else tally
+        for tally in evidence.tallies
+    )
     slices.sort(key=lambda s: ([GO, NO_GO, OPEN].index(s.verdict), -s.counts.answered, s.segment, s.decision))
     return Judgement(
         counts=counts,
         level=rules.level,
-        criteria=_queue_criteria(slices, counts, evidence, rules),
+        criteria=_queue_criteria(slices, Counts.of(in_scope), replace(evidence, tallies=in_scope), rules),
+        in_scope=in_scope,
+        promise=_promise(rules),
         answers=answers_of(evidence.tallies),
-        parts=total_by_part([result for part in slices for result in part.parts]),
+        parts=total_by_part([result for results in evidence.parts.values() for _, result in results]),
         disclosures=disclosures(change for changes in evidence.changes.values() for change in changes),
         slices=tuple(slices),
         segments=tuple(filter(None, (_segment(name, tallies, slices) for name, tallies in segments.items()))),
@@ -54,56 +48,12 @@ def judge(evidence: Evidence, rules: Rules, fresh: Judgement | None = None) -> J
     )
 
 
-def _judge_slice(
-    decision: str, segment: list[Tally], queue: Counts, evidence: Evidence, rules: Rules, fresh_go: set[SliceKey]
-) -> Slice:
-    name, policy, level = segment[0].segment, rules.policy, rules.level
-    own = [tally for tally in segment if tally.proposed == decision]
-    counts, around = Counts.of(own), Counts.of(segment)
-    bar, answers, key = bar_of(policy), answers_of(own), (name, decision)
-    changes, parts = evidence.changes.get(key, ()), total_by_part(evidence.parts.get(key, ()))
-    checks = [bar.consistency(answers, queue.tickets, level)]
-    if checks[0].verdict is GO:  # these two ask whether that proof can be trusted
-        checks.append(spread(evidence.by_day.get(key, ByDay()), counts.answered, bar, policy.min_days, level))
-        if needs_recount(changes):
-            is_go = slice_key(*key) in fresh_go
-            checks.append(recount(answers, changes, bar, level, evidence.log_exclusion_ways, fresh_is_go=is_go))
-    elif parts:
-        checks[0] = replace(checks[0], finding=" ".join([checks[0].finding, *(f"The {part}" for part in parts)]))
-    checks += [
-        criteria.ceiling(
-            Check.ERROR_RATE,
-            "in its segment ended in an error",
-            around.error,
-            around.tickets,
-            policy.max_errors,
-            level,
-        ),
-        criteria.catch_rate(decision, segment, policy.min_catch, level),
-        criteria.span(own, policy.min_days),
-        criteria.overturns(own, policy),
-        criteria.drift(evidence.by_date.get(key), evidence.newest_pending.get(name, 0), bar.cusum(answers)),
-        criteria.side_effects(evidence),
-    ]
-    if (after := evidence.since_alarm.get(key)) is not None:
-        checks.append(criteria.since_alarm(bar.consistency(after, after.total(), level) if after else None))
-    automate = decision in rules.automatable
-    if not automate:
-        checks = [Criterion(Check.ALLOWED, NO_GO, "This decision always stays with people (automate = false).")]
-    return Slice(
-        segment=name,
-        decision=decision,
-        automate=automate,
-        counts=counts,
-        segment_counts=around,
-        answers=answers,
-        parts=parts,
-        disclosures=disclosures(changes) if changes else (),
-        reviewed=sum(tally.reviewed for tally in own if tally.outcome is Outcome.DISAGREE),
-        newest=max((tally.last for tally in own if tally.last), default=None),
-        level=level,
-        criteria=tuple(checks),
-    )
+def _promise(rules: Rules) -> str | None:
+    """What a GO stands for, in a project whose headline is its coverage."""
+    if not (rules.ladder or rules.policy.prove == "together"):
+        return None
+    bar = rules.policy.fixed_bar
+    return f"agreeing with people on at least {bar * 100:.6g}%" if bar else "about as well as a second person"
 
 
 def _queue_criteria(slices: Sequence[Slice], counts: Counts, evidence: Evidence, rules: Rules) -> tuple[Criterion, ...]:

@@ -73,5 +73,5 @@ class Overview:
     def audit_paths(self, permit: Permit) -> list[tuple[Grant, list[float]]]:
         """Each live slice's drift statistic, after every ticket audited since its approval."""
         with self.warehouse.transaction() as db:
-            audited = [(grant, live_periods.audited(db, permit.version, grant)) for grant in permit.slices]
+            audited = [(grant, live_periods.audited(db, permit.version, [grant])) for grant in permit.slices]
         return [(grant, cusum_of(permit, grant).path(agreed).tolist()) for grant, agreed in audited]

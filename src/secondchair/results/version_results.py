@@ -12,9 +12,9 @@ from secondchair.readiness.patterns import Pattern, telltales
 from secondchair.readiness.result import Readiness, Slice, Stability
 from secondchair.readiness.robustness import Robustness
 from secondchair.records import Outcome, Ruling
-from secondchair.warehouse import attempts, health, imports, listings, reviews
+from secondchair.warehouse import attempts, health, imports, listings, reviews, screens
 from secondchair.warehouse.connection import Warehouse
-from secondchair.warehouse.listings import Listing, Selection, TicketDetail
+from secondchair.warehouse.listings import Listed, Listing, Selection, TicketDetail
 from secondchair.warehouse.reviews import Review
 
 PATTERNS = 6
@@ -43,7 +43,14 @@ class VersionResults:
     def standing(self) -> Standing:
         """What readiness also holds, without the cost of a verdict."""
         with self.warehouse.transaction() as db:
-            return Standing(*standing(db, self.version, self.config.policy))
+            robustness, stability = standing(db, self.version, self.config.policy)
+            cutoffs = screens.scopes(db, self.version)
+        return Standing(robustness.within(cutoffs) if cutoffs else robustness, stability)
+
+    def examples(self, *, in_scope: bool, number: int = 3) -> list[Listed]:
+        """Of the proposals that the ready slices would execute, or of those that they would leave to people."""
+        with self.warehouse.transaction() as db:
+            return listings.examples(db, self.version, number, in_scope=in_scope)
 
     def tickets(self, selection: Selection) -> Listing:
         """One page of them."""
@@ -89,7 +96,7 @@ class VersionResults:
                 proposed=proposed,
                 human=human,
                 tickets=tickets,
-                share_of_slice=tickets / readiness.part(proposed, segment)[0].answered,
+                share_of_slice=tickets / readiness.part(proposed, segment)[0].scope.proposed,
                 terms=telltales(texts.get((segment, proposed, human), []), texts.get((segment, proposed, ""), [])),
             )
             for (segment, proposed, human), tickets in groups.items()

@@ -10,7 +10,7 @@ from secondchair.backtest.current_team import current_team
 from secondchair.backtest.score import last_readiness, start_attempt
 from secondchair.config import Config
 from secondchair.errors import ConfigError, SecondchairError
-from secondchair.gate.limits import DailyLimits
+from secondchair.gate.limits import DailyLimits, Scope
 from secondchair.gate.permit import FIRST_SHARE, LIFETIME, MAX_SHARE, Grant, Identity, Permit, Proof, now
 from secondchair.gate.permits import Permits
 from secondchair.gate.stores import local_store, store_of
@@ -23,7 +23,7 @@ from secondchair.readiness.result import Readiness, Slice
 from secondchair.rollout.action_allowlist import allowed_actions
 from secondchair.rollout.choice import Choice, ChoiceKeywords
 from secondchair.rollout.grant_limits import amount_mark, counting_hash, grant_limits
-from secondchair.warehouse import health, imports
+from secondchair.warehouse import health, imports, screens
 from secondchair.warehouse.connection import Connection, Warehouse
 
 
@@ -85,7 +85,7 @@ def draft(
     limits = grant_limits(db, config, readiness, tools, approval.share)
     standing = Permits(store_of(config.paths)).read()
     policy, models = readiness.policy.model_dump(mode="json"), tuple(health.reported_models(db, version.id))
-    moment, latest = now(), imports.latest_id(db)
+    moment, latest, screen = now(), imports.latest_id(db), screens.present(db, version.id)
     grants = tuple(
         Grant(
             segment=part.segment,
@@ -98,6 +98,10 @@ def draft(
             models=models,
             limits=own_limits,
             daily=_daily(approval, standing, part, daily),
+            scope=Scope(screen=screen.id, cutoff=cutoff)
+            if screen and (cutoff := readiness.cutoff_for(part, approval.share))
+            else None,
+            pooled=part.scope.pool > 1 or None,
             drift_limit=_cusum(readiness, part).limit,
             counting=counting_hash(db, config, version.id),
             second_person=None if readiness.policy.fixed_bar else _cusum(readiness, part).rate,
@@ -124,6 +128,7 @@ def draft(
         robustness=readiness.robustness.score or 0.0,
         models=models,
         slices=grants,
+        screens={screen.id: screen.screen} if screen and any(grant.scope for grant in grants) else None,
     )
 
 
@@ -161,9 +166,10 @@ def _cap(approval: Approval, standing: Permit | None, part: Slice) -> float | No
 
 
 def _cusum(readiness: Readiness, part: Slice) -> Cusum:
-    cusum = bar_of(readiness.policy).cusum(part.answers)
+    cusum = bar_of(readiness.policy).cusum(part.tested)
     assert cusum  # or the slice would not be GO
-    return cusum.for_live_slice(part.consistency or 0)
+    agree, answered = part.bounded
+    return cusum.for_live_slice(min(part.consistency or 0, agree / answered))
 
 
 def proof(part: Slice) -> Proof:
@@ -174,6 +180,7 @@ def proof(part: Slice) -> Proof:
         unknown_rate=part.unknown_rate or 0.0,
         reviewed=part.reviewed,
         newest_ticket=part.newest and part.newest.replace(tzinfo=UTC),
+        proposed=part.scope.proposed if part.scope.rung else None,
         findings=tuple(part.findings) or None,
     )
 

@@ -1,6 +1,7 @@
 """The audit: does the permit still deserve to stand? It renews a slice only on what it could see, or revokes it."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
@@ -15,18 +16,20 @@ from secondchair.gate.permit import LIFETIME, Grant, Permit, now
 from secondchair.gate.permits import AUDITOR, Permits
 from secondchair.gate.stores import store_of
 from secondchair.intake.permit_import import follow_permit_log
+from secondchair.names import slice_key
 from secondchair.readiness.criteria import Check, Verdict
 from secondchair.readiness.drift import Cusum
 from secondchair.readiness.result import Slice
+from secondchair.readiness.slices import Cutoffs
 from secondchair.rollout.approval import proof
 from secondchair.rollout.grant_limits import counting_hash
 from secondchair.rollout.notifications import tell_lapsing, tell_unfinished
-from secondchair.warehouse import health, live_periods, routes, versions
+from secondchair.warehouse import health, live_periods, routes, screens, versions
 from secondchair.warehouse.connection import Connection, Warehouse
 from secondchair.warehouse.routes import Traffic
 
 MOST_UNDECIDED = 0.1
-STAYS_PROVED = (Check.CONSISTENCY, Check.SPREAD, Check.RECOUNT)
+STAYS_PROVED = (Check.CONSISTENCY, Check.SPREAD, Check.RECOUNT, Check.OWN_RECORD)
 """Once proved for a grant, these hold until they are proved false."""
 
 
@@ -84,26 +87,56 @@ def _judge_all(db: Connection, config: Config, permit: Permit, found: Audit) -> 
         )
         return
     version, counting = versions.load(db, permit.version), counting_hash(db, config, permit.version)
-    policies = {grant.key: Policy.model_validate(permit.policy_of(grant)) for grant in permit.slices}
-    for policy in {policy.model_dump_json(): policy for policy in policies.values()}.values():
-        with _scored_under(db, config, version.id, policy):
-            readiness = score_version(db, config, version, policy)
-            for grant in (grant for grant in permit.slices if policies[grant.key] == policy):
-                part = next(iter(readiness.part(grant.decision, grant.segment)), None)
-                _judge(db, permit, grant, part, counting, found)
+    alike = defaultdict(list)
+    for grant in permit.slices:
+        policy = Policy.model_validate(permit.policy_of(grant))
+        # Grants that were proved together, on one rung, are judged together.
+        alike[
+            policy.model_dump_json(),
+            grant.scope.screen if grant.scope else None,
+            grant.pooled and (grant.segment, grant.scope),
+        ].append(grant)
+    for (signed, screen, _), grants in alike.items():
+        if screen and not screens.exists(db, screen):
+            found.left.extend((grant, "This warehouse does not have its screen. Approve it again.") for grant in grants)
+            continue
+        with _scored_under(db, config, version.id, policy := Policy.model_validate_json(signed), screen):
+            readiness = score_version(db, config, version, policy, _signed_cutoffs(grants) if screen else None)
+            together = live_periods.audited(db, version.id, grants) if grants[0].pooled else None
+            for grant in grants:
+                if together is not None and cusum_of(permit, grant).alarmed(together):
+                    found.revoked.append(
+                        (grant, _drift_alarm(together, " for the decisions that were proved together"))
+                    )
+                else:
+                    part = next(iter(readiness.part(grant.decision, grant.segment)), None)
+                    _judge(db, permit, grant, part, counting, found)
+
+
+def _signed_cutoffs(grants: Sequence[Grant]) -> Cutoffs:
+    """Any other slice takes the first grant's, which in a pool is the one that they share."""
+    cutoffs = {grant.key: grant.scope.cutoff for grant in grants if grant.scope}
+    return lambda segment, decision: (cutoffs.get(slice_key(segment, decision), cutoffs[grants[0].key]),)
 
 
 @contextmanager
-def _scored_under(db: Connection, config: Config, version: str, policy: Policy) -> Iterator[None]:
+def _scored_under(db: Connection, config: Config, version: str, policy: Policy, screen: str | None) -> Iterator[None]:
     """Only for now: an audit starts no attempt, and must not change what readers see."""
-    before = versions.as_last_scored(db, version, config.policy)
+    before, planned = versions.as_last_scored(db, version, config.policy), screens.planned(db, version)
     versions.score_under(db, version, policy)
+    screens.plan(db, version, screen)
     yield
     versions.score_under(db, version, before)
+    screens.plan(db, version, planned)
+
+
+def _drift_alarm(agreed: NDArray[np.bool_], which: str = "") -> str:
+    since = f"{int((~agreed).sum()):,} of the {count(len(agreed), 'ticket')} audited since approval"
+    return f"Drift alarm{which}: people differed on {since}, and too many of those came close together."
 
 
 def _judge(db: Connection, permit: Permit, grant: Grant, part: Slice | None, counting: str, found: Audit) -> None:
-    agreed = live_periods.audited(db, permit.version, grant)
+    agreed = live_periods.audited(db, permit.version, [grant])
     if why := _why_revoked(db, permit, grant, part, agreed):
         found.revoked.append((grant, why))
     elif part is None:
@@ -125,8 +158,7 @@ def _why_revoked(
     if earlier := live_periods.alarm(db, permit.version, grant):  # an audit that was killed before it could revoke
         return earlier
     if cusum_of(permit, grant).alarmed(agreed):
-        since = f"{int((~agreed).sum()):,} of the {count(len(agreed), 'ticket')} audited since approval"
-        return f"Drift alarm: people differed on {since}, and too many of those came close together."
+        return _drift_alarm(agreed)
     if models := set(health.reported_models(db, permit.version, grant.approved_at)) - set(permit.models_of(grant)):
         return f"The provider now reports another model: {', '.join(sorted(models))}."
     # The alarm above, at the grant's own limit, stands in for the drift criterion.

@@ -18,6 +18,9 @@ def describe(grant: Grant) -> str:
     )
     cap = "" if grant.max_amount is None else f", up to an amount of {grant.max_amount:,.2f}"
     does = f"Carries out {tools}. " if (tools := actions_named(grant)) else ""
+    if grant.scope and seen.proposed:
+        does += f"Only within its scope, which held {percent(seen.answered / seen.proposed, 0)} of its proposals. "
+    does += "Proved together with other decisions, so the bound is theirs and not its own. " if grant.pooled else ""
     does += f"At most {daily_named(grant)} a day. " if grant.daily else ""
     return (
         f"{grant.name} at {grant.share * 100:g}% of its tickets{cap}. {does}"

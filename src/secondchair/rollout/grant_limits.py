@@ -13,7 +13,7 @@ from secondchair.gate.limits import DailyLimits, Limits
 from secondchair.hashing import digest
 from secondchair.readiness.argument_advice import advice
 from secondchair.readiness.arguments import answer_limits, tool_limits, unaccounted
-from secondchair.readiness.daily_limits import default_limits
+from secondchair.readiness.daily_limits import Volume, default_limits
 from secondchair.readiness.result import Readiness, Slice
 from secondchair.warehouse import changed_outcomes, source_columns, volumes, whole_decisions
 from secondchair.warehouse.connection import Connection
@@ -39,14 +39,21 @@ def grant_limits(
             answer=answer_limits(wholes, config),
             exclusions=config.arrival_exclusions,
             fields=fields,
-            needs_ticket=bool(config.arrival_exclusions or readiness.robustness.by_rule()),
+            needs_ticket=bool(config.arrival_exclusions or readiness.robustness.needs_ranges),
             decimal=mark or ".",
         )
         for wholes, tools in evidence
     ]
     busiest = volumes.by_slice(db, readiness.version)
     return [
-        (own, default_limits(busiest[part.segment, part.decision], [at_stake(own, whole) for whole in wholes], share))
+        (
+            own,
+            default_limits(
+                busiest.get((part.segment, part.decision), Volume(1, 0, 0)),
+                [at_stake(own, whole) for whole in wholes],
+                share,
+            ),
+        )
         for own, (part, _), (wholes, _) in zip(limits, slices, evidence, strict=True)
     ]
 

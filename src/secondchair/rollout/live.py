@@ -14,6 +14,7 @@ from typing import NamedTuple, Self
 from secondchair.agents.adapters.registry import adapter_for
 from secondchair.backtest.current_team import current_team
 from secondchair.backtest.preflight import inspect_team
+from secondchair.backtest.scope import text_model_key
 from secondchair.backtest.worker_setup import hidden_files
 from secondchair.config.loading import load_config
 from secondchair.config.paths import CONFIG_NAME
@@ -21,6 +22,7 @@ from secondchair.config.schema import Config
 from secondchair.errors import ConfigError, SecondchairError
 from secondchair.gate.claims import Claim, State
 from secondchair.gate.evaluate import RouteRequest
+from secondchair.gate.permits import Permits
 from secondchair.gate.route import CANCELLED, Route, to_person
 from secondchair.gate.route_log import replay_part
 from secondchair.gate.router import Router, unreachable
@@ -34,9 +36,10 @@ from secondchair.records.whole_decision import WholeDecision
 from secondchair.rollout.execution import Execution
 from secondchair.rollout.live_workers import LiveWorkers
 from secondchair.rollout.temporary_warehouse import own_or_temporary_warehouse
+from secondchair.screen.text_model import TextModel
 from secondchair.versions.version import Version
-from secondchair.warehouse import versions
-from secondchair.warehouse.connection import Warehouse
+from secondchair.warehouse import screens, versions
+from secondchair.warehouse.connection import Connection, Warehouse
 from secondchair.workers.protocol import WorkerSpec
 
 PROVIDER_DOWN_SECONDS = 30
@@ -119,7 +122,7 @@ class Live:
         try:
             self._workers.check_files()
             self._start_workers()
-            self.router.store.permit()
+            self.router.store.permit_stamp()
         except SecondchairError as error:
             return Health(False, error.for_logs)
         if (failed := self._provider_failed) and time.monotonic() < failed[0] + PROVIDER_DOWN_SECONDS:
@@ -230,11 +233,25 @@ def _live_team(config: Config, warehouse: Warehouse, team: str | None) -> tuple[
     with warehouse.transaction() as db:
         spec, version = current_team(db, config, team)
         precedents = versions.precedents(db, version)
-    if not spec.decisions.proposable or (spec.learn_from and not precedents):
+        text_model = _text_model(db, config, version) if spec.uses_text_model else None
+    if (
+        not spec.decisions.proposable
+        or (spec.learn_from and not precedents)
+        or (spec.uses_text_model and not text_model)
+    ):
         raise SecondchairError(
             f"{spec.name} cannot run here: it needs a precedent team's warehouse, or else the decisions, "
             "from the warehouse, a permit or [decisions]."
         )
     if problem := adapter_for(spec.settings).live_problem(spec):
         raise ConfigError(problem)
-    return WorkerSpec(team=spec, hidden=hidden_files(config.paths, spec), precedents=precedents, live=True), version
+    return WorkerSpec(
+        team=spec, hidden=hidden_files(config.paths, spec), precedents=precedents, text_model=text_model, live=True
+    ), version
+
+
+def _text_model(db: Connection, config: Config, version: Version) -> TextModel | None:
+    """The one that was signed, if the permit holds it."""
+    permit = Permits(store_of(config.paths)).read()
+    signed = (permit.screens or {}).values() if permit and permit.version == version.id else ()
+    return next((screen.text_model for screen in signed), None) or screens.text_model(db, text_model_key(db, config))

@@ -34,6 +34,9 @@ class TeamSpec:
     api_key_env: str | None = None
     learn_from: float = 0.0
     """The share of tickets that it takes as precedents."""
+    uses_text_model: bool = False
+    practice_share: float = 0.0
+    """Of the tickets that its text model learned from."""
     max_tokens: int = 0
     min_evidence: int = 0
     avoid: Mapping[str, Sequence[str]] = frozendict()

@@ -12,6 +12,8 @@ class Version:
     manifest: Manifest
     learn_from: float
     """The share of tickets that it takes as precedents; 0 for most teams."""
+    uses_text_model: bool = False
+    """Whether it decides by what was learned from the practice tickets."""
     stored: bool = False
     """Whether it has ever run."""
     files: dict[str, str] = field(default_factory=dict)

@@ -10,6 +10,7 @@ from secondchair.agents.models.rate_limit import RequestCounts
 from secondchair.agents.runtime.stop import RunHalted
 from secondchair.agents.sandbox.install import HiddenFiles
 from secondchair.records import CachedAnswer, DecidedTicket, Replay, Ticket
+from secondchair.screen.text_model import TextModel
 from secondchair.versions.manifest import Findings
 from secondchair.versions.spec import TeamSpec
 
@@ -18,6 +19,7 @@ from secondchair.versions.spec import TeamSpec
 class WorkerSpec:
     team: TeamSpec
     precedents: Sequence[DecidedTicket] = ()
+    text_model: TextModel | None = None
     histories: Mapping[str, Any] = frozendict()
     """An Arrow table for each as_of tool."""
     hidden: HiddenFiles = field(default_factory=HiddenFiles)

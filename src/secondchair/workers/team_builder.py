@@ -23,7 +23,9 @@ from secondchair.workers.protocol import WorkerSpec
 async def build_team(spec: WorkerSpec, gateway: Gateway, files: TeamFiles) -> Team:
     team = spec.team
     interceptor = Interceptor(team.all_tools, spec.histories, live=spec.live, masked=team.replay.mask)
-    services = Services(gateway=gateway, interceptor=interceptor, files=files, precedents=spec.precedents)
+    services = Services(
+        gateway=gateway, interceptor=interceptor, files=files, precedents=spec.precedents, text_model=spec.text_model
+    )
     build = partial(adapter_for(team.settings).build, team, services)
     if not team.entry_points:
         return await build()

@@ -14,9 +14,9 @@ from secondchair.encoding import decode
 from secondchair.errors import ConfigError, SecondchairError, suggest
 from secondchair.intake.import_report import RowNote
 from secondchair.intake.sources.files import refuse_if_too_large
-from secondchair.intake.sources.nested import TOO_DEEP, flatten, parents
 from secondchair.intake.sources.table import CHUNK_ROWS, Table, tidy
 from secondchair.names import fold
+from secondchair.nested import TOO_DEEP, flatten, parents
 
 MAX_COLUMNS = 5000
 Records = Iterable[tuple[int, Any]]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from secondchair.cells import cell_text
+from secondchair.names import fold
 
 MAX_DEPTH = 64
 TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep. Export flatter records."
@@ -30,3 +31,8 @@ def flatten(value: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, s
 def parents(column: str) -> Iterator[str]:
     """`"resolution": null` says that resolution.name is empty, not that it is missing."""
     return (column.rsplit(".", cut)[0] for cut in range(1, column.count(".") + 1))
+
+
+def cells_of(record: Mapping[str, object]) -> dict[str, str]:
+    """One record's cells by their folded paths, tidied as an import tidies them."""
+    return {fold(path): cell.replace("\xa0", " ").replace("\0", "").strip() for path, cell in flatten(record)}
