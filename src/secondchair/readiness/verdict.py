@@ -64,7 +64,12 @@ def _queue_criteria(slices: Sequence[Slice], counts: Counts, evidence: Evidence,
             counts, bar_of(policy).consistency(answers_of(evidence.tallies), n, level) if counts.answered else None
         ),
         criteria.ceiling(
-            Check.UNKNOWN_RATE, "were left to people as UNKNOWN", counts.unknown, n, policy.max_unknown, level
+            Check.UNKNOWN_RATE,
+            f"were left to people as UNKNOWN{' or outside their scope' * bool(rules.ladder)}",
+            counts.unknown,
+            n,
+            policy.max_unknown,
+            level,
         ),
         criteria.ceiling(Check.ERROR_RATE, "ended in an error", counts.error, n, policy.max_errors, level),
         criteria.side_effects(evidence),
