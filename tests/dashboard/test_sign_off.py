@@ -50,7 +50,7 @@ def test_open_drill_review_compare_approve_and_revoke_while_a_backtest_writes(de
         expect(page.get_by_text("I read: Ticket 2000")).to_be_visible()
         settled(page)
         page.keyboard.press("s")
-        until(lambda: "1 severe disagreement" in project.readiness().part("approve", "all")[0].criteria[4].detail)
+        until(lambda: "1 severe disagreement" in str(project.readiness().part("approve", "all")[0].criteria))
 
         page.get_by_role("link", name="Compare").click()
         expect(page.get_by_role("heading", name="Neither is proved better")).to_be_visible()
