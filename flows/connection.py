@@ -6,6 +6,7 @@ import secrets
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib.metadata import version
@@ -132,8 +133,14 @@ def _client(settings: dict[Any, Any], if_silent: str) -> Iterator[None]:
             try:
                 yield
             finally:
-                APILogWorker.drain_all(timeout=2)
-                EventsWorker.drain_all(timeout=2)
+                _send_last_logs()
+
+
+def _send_last_logs() -> None:
+    """From another thread, since under a running event loop, as in a notebook, Prefect would not wait for them."""
+    with ThreadPoolExecutor() as threads:
+        for worker in (APILogWorker, EventsWorker):
+            threads.submit(worker.drain_all, timeout=2)
 
 
 @contextmanager

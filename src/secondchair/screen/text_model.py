@@ -16,12 +16,15 @@ from secondchair.records.plain_data import PlainData
 MOST_REPEATS = 64
 REPEAT_WEIGHTS = [0, *(round(16 * (1 + math.log(times))) for times in range(1, MOST_REPEATS + 1))]
 
+type WholeNumbers = NDArray[np.int64]
+"""An alias is evaluated only on demand, so a gate with no screen never loads NumPy."""
+
 
 class Vocabulary(NamedTuple):
     places: dict[int, int]
-    rarity: NDArray[np.int64]
+    rarity: WholeNumbers
 
-    def vector(self, counts: Counter[int]) -> tuple[NDArray[np.intp], NDArray[np.int64], float]:
+    def vector(self, counts: Counter[int]) -> tuple[NDArray[np.intp], WholeNumbers, float]:
         """A ticket's known terms: their places, their weights as whole numbers, and the length of those."""
         known = [
             (self.places[term], REPEAT_WEIGHTS[min(times, MOST_REPEATS)])
