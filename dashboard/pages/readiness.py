@@ -71,12 +71,12 @@ def _figures(view: View) -> None:
     figures(
         [
             (
-                "Agrees with people",
+                "Agrees, in scope or not" if r.has_scope else "Agrees with people",
                 percent(r.consistency),
                 markdown(t"At least {percent(r.lower_bound)}. {link(r.disagree, outcome='disagree')} differ."),
             ),
             (
-                "Left to people (UNKNOWN)",
+                "Not decided (UNKNOWN)" if r.has_scope else "Left to people (UNKNOWN)",
                 percent(r.unknown_rate),
                 markdown(
                     t"{link(count(r.unknown, 'ticket'), outcome='unknown')}. Limit {percent(r.policy.max_unknown, 0)}."

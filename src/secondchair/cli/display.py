@@ -43,7 +43,7 @@ def show_readiness(readiness: Readiness, project: Project, *, as_json: bool = Fa
     shown = [part for _, parts in by_verdict for part in islice(parts, SLICES_OF_A_VERDICT)]
     if shown:
         say()
-        out.print(_table(shown))
+        out.print(_table(shown, readiness.has_scope))
     if rest := len(readiness.slices) - len(shown):
         say(f"... and {count(rest, 'smaller slice')}; --json lists them all.")
     for held in islice((s for s in shown if s.verdict is not Verdict.GO), EXPLAINED if readiness.promise else None):
@@ -103,24 +103,23 @@ def show_comparison(found: Comparison, *, as_json: bool) -> None:
         say(f"\n{found.stale}")
 
 
-def _table(slices: list[Slice]) -> Table:
+def _table(slices: list[Slice], has_scope: bool) -> Table:
     table = Table(box=None, pad_edge=False)
     table.add_column("Slice", overflow="fold")
     table.add_column("Verdict", no_wrap=True)
     has_second = any(s.second_person for s in slices)
-    has_scope = any(s.scope.rung for s in slices)
     for heading in (
         *["Proposed"] * has_scope,
         "In scope" if has_scope else "Answered",
         "Consistency",
         "At least",
-        "UNKNOWN",
+        *["UNKNOWN"] * (not has_scope),  # with it, the names would not fit in 80 columns
         *["Second person"] * has_second,
     ):
         table.add_column(heading, justify="right", no_wrap=True)
     for s in slices:
         second = [s.second_person.agreement if s.second_person else None] * has_second
-        rates = map(percent, (s.consistency, s.lower_bound, s.unknown_rate, *second))
+        rates = map(percent, (s.consistency, s.lower_bound, *[s.unknown_rate] * (not has_scope), *second))
         table.add_row(
             plain(s.name),
             plain(s.verdict, STYLES[s.verdict]),

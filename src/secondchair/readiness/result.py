@@ -242,10 +242,16 @@ class Judgement(Judged):
         return f"{queue} {ready} ready, covering {percent(self.coverage, 0)} of tickets."
 
     @property
+    def has_scope(self) -> bool:
+        """Whether any slice is judged on less than all its proposals."""
+        return any(part.scope.rung for part in self.slices)
+
+    @property
     def figures(self) -> str:
         bound = f" (at least {percent(self.lower_bound)})" if self.answered else ""
+        measure = "In scope or not: consistency" if self.has_scope else "Consistency"
         return (
-            f"Consistency {percent(self.consistency)}{bound}, UNKNOWN {percent(self.unknown_rate)}, "
+            f"{measure} {percent(self.consistency)}{bound}, UNKNOWN {percent(self.unknown_rate)}, "
             f"errors {percent(self.error_rate)}, on {count(self.tickets, 'ticket')}; {self.pending:,} pending."
         )
 
@@ -280,7 +286,7 @@ class Estimates:
     def sentences(self) -> list[str]:
         bars = ", ".join(f"{percent(share, 0)} at {bar:.0%}" for bar, share in self.at_bars.items())
         alone = f"The embedded baseline alone would take about {percent(self.baseline, 0)} (an estimate)."
-        return [*[alone] * (self.baseline is not None), f"Estimates for other bars: it would take {bars}."]
+        return [f"At other bars the team would take about {bars} (estimates).", *[alone] * (self.baseline is not None)]
 
     def to_dict(self) -> dict[str, Any]:
         return {"baseline": self.baseline, "at_bars": {f"{bar:g}": share for bar, share in self.at_bars.items()}}
