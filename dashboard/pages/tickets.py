@@ -30,6 +30,7 @@ def tickets_page(view: View) -> None:
         selection = replace(selection, fresh=st.checkbox("Fresh only", key="fresh", bind="query-params"))
         if st.checkbox("Ready slices only", key="ready", bind="query-params"):
             selection = replace(selection, slices=tuple((s.segment, s.decision) for s in view.readiness.ready))
-        if side := choose("Scope", "scope", ["in", "out"]):
-            selection = replace(selection, in_scope=side == "in")
+        with st.container(width=160):
+            if side := choose("Scope", "scope", ["in", "out"]):
+                selection = replace(selection, in_scope=side == "in")
     listing(view, view.results, lambda page: view.results.tickets(replace(selection, page=page)), str(selection))

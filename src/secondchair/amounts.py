@@ -9,6 +9,7 @@ from secondchair.cells import NOTHING, Ambiguous
 CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽￥]|[A-Z]{3}|kr\.?|zł|元|円)?"
 AMOUNT = re.compile(rf"([-+(]?){CURRENCY}([-(]?)([\d.,]*\d)((?:[eE][-+]?\d{{1,2}})?){CURRENCY}([-)]?)")
 SPACING = re.compile(r"[\s'’]")
+OTHER_MARKS = str.maketrans("−．，", "-.,")
 WELL_FORMED = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{group}]\d{{2,3}})*[{group}]\d{{3}})([{mark}]\d+)?")
     for mark, group in (".,", ",.")
@@ -47,4 +48,4 @@ def parse_amount(text: str, mark: str) -> Decimal | None:
 
 
 def _split(text: str) -> re.Match[str] | None:
-    return AMOUNT.fullmatch(SPACING.sub("", text).replace("−", "-")) if len(text) < 50 else None
+    return AMOUNT.fullmatch(SPACING.sub("", text).translate(OTHER_MARKS)) if len(text) < 50 else None

@@ -55,7 +55,7 @@ def test_one_telling_date_settles_the_order_and_two_opposed_ones_do_not():
 
 @given(
     st.decimals(-(10**9), 10**9, places=2),
-    st.sampled_from([",.", ".,", " ,", "'."]),
+    st.sampled_from([",.", ".,", " ,", "'.", "，．"]),
     st.sampled_from(["{}", "${}", "{} EUR"]),
 )
 def test_an_amount_reads_back_in_any_locale(amount, marks, shape):

@@ -36,7 +36,7 @@ def table_of_grids(grids: list[Grid], name: str, wanted: Mapping[str, str], shee
     grid = _choose(grids, name, wanted, sheet)
     header_line, header = grid.header(wanted)
     if not header:
-        raise SecondchairError(f"{name} is empty. Export it again, or take it out of tickets.files.")
+        raise SecondchairError(f"{name} is empty. Save it again or, if it is an export, take it out of tickets.files.")
     columns = _name_columns(header)
     _check_columns(header, wanted, f"{name}, line {header_line}")
     essential = {fold(column) for column, key in wanted.items() if key in ESSENTIAL_KEYS}
