@@ -9,6 +9,7 @@ from importlib.metadata import version
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from fastapi.telemetry import TelemetryConfig
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
 from secondchair.api.guard import OPEN_PATHS, Guard
@@ -23,6 +24,8 @@ lazy from secondchair.rollout.live import Live
 
 STORE_THREADS = 16
 WITH_TOKEN: dict[str, object] = {"security": [{"token": []}]}
+NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
+"""FastAPI would hand each request, with its ticket, to any OpenTelemetry provider in the process."""
 
 
 class Service:
@@ -89,7 +92,9 @@ class Service:
 
 def create_app(service: Service, token: str) -> Guard:
     # No interactive pages: they would load scripts from another site.
-    app = FastAPI(title="Secondchair", version=version("secondchair"), docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="Secondchair", version=version("secondchair"), docs_url=None, redoc_url=None, telemetry=NO_TELEMETRY
+    )
     for method, path, endpoint in (
         ("POST", "/v1/route", service.route),
         ("POST", "/v1/decide", service.decide),
