@@ -84,12 +84,11 @@ def test_it_turns_bad_requests_away_and_says_when_it_cannot_decide(desk):
             assert client.post("/v1/decide", json=body, headers={"Authorization": header}).status_code == 401
         big = json.dumps({"ticket": {"Text": "x" * MAX_BODY_BYTES}}).encode()
         as_json = {"Content-Type": "application/json"}
-        assert [client.post("/v1/decide", content=c, headers=as_json).status_code for c in (big, iter([big]))] == [
-            413
-        ] * 2
-        for wrong in (b"{", b"[]", b'{"tickets": {"Text": "PRIVATE"}}', b'{"ticket": NaN}'):
-            refused = client.post("/v1/decide", content=wrong, headers=as_json)
-            assert refused.status_code == 422 and "PRIVATE" not in refused.text
+        for path in ("/v1/decide", "/v1/route"):
+            assert {client.post(path, content=c, headers=as_json).status_code for c in (big, iter([big]))} == {413}
+            for wrong in (b"", b"{", b"[]", b'{"tickets": {"Text": "PRIVATE"}}', b'{"ticket": NaN}'):
+                refused = client.post(path, content=wrong, headers=as_json)
+                assert refused.status_code == 422 and "PRIVATE" not in refused.text
         assert paid(shop) == []
 
         with httpx2.Client(base_url=client.base_url, trust_env=False) as stranger:

@@ -12,6 +12,7 @@ from fastapi.responses import JSONResponse
 from fastapi.telemetry import TelemetryConfig
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
+from secondchair.api.direct_route import DirectRoute
 from secondchair.api.guard import OPEN_PATHS, Guard
 from secondchair.api.messages import Answer, DecideBody, DoneBody, Ended, HealthAnswer, RouteBody
 from secondchair.api.own_team import OwnTeam, answer_of
@@ -103,7 +104,14 @@ def create_app(service: Service, token: str) -> Guard:
         ("GET", "/metrics", service.metrics),
     ):
         extra = None if path in OPEN_PATHS else WITH_TOKEN
-        app.add_api_route(path, endpoint, methods=[method], operation_id=endpoint.__name__, openapi_extra=extra)
+        app.router.add_api_route(
+            path,
+            endpoint,
+            methods=[method],
+            operation_id=endpoint.__name__,
+            openapi_extra=extra,
+            route_class_override=DirectRoute if endpoint == service.route else None,
+        )
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(StoreError)(_no_store)
     app.openapi()["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
