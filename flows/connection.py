@@ -138,9 +138,9 @@ def _client(settings: dict[Any, Any], if_silent: str) -> Iterator[None]:
 
 def _send_last_logs() -> None:
     """From another thread, since under a running event loop, as in a notebook, Prefect would not wait for them."""
-    with ThreadPoolExecutor() as threads:
+    with ThreadPoolExecutor(1) as thread:
         for worker in (APILogWorker, EventsWorker):
-            threads.submit(worker.drain_all, timeout=2)
+            thread.submit(worker.drain_all, timeout=2).result()
 
 
 @contextmanager

@@ -16,9 +16,7 @@ PREFIXED_ID = re.compile(r"[A-Z]{3}-?\d+")
 
 def leaves(value: object, path: str = "") -> Iterator[tuple[str, object]]:
     """Each plain value with its dotted path. The items of a list share its path, and null is no value."""
-    if isinstance(value, str):  # the commonest, and far quicker to test for than a mapping
-        yield path, value
-    elif isinstance(value, Mapping):
+    if isinstance(value, Mapping):
         for key, inner in value.items():
             yield from leaves(inner, f"{path}.{key}" if path else str(key))
     elif isinstance(value, list | tuple | set):

@@ -89,6 +89,8 @@ def test_it_turns_bad_requests_away_and_says_when_it_cannot_decide(desk):
             for wrong in (b"", b"{", b"[]", b'{"tickets": {"Text": "PRIVATE"}}', b'{"ticket": NaN}'):
                 refused = client.post(path, content=wrong, headers=as_json)
                 assert refused.status_code == 422 and "PRIVATE" not in refused.text
+        routed = json.dumps(body | {"version": "v", "proposal": {"decision": "deny"}})
+        assert client.post("/v1/route", content=routed, headers={"Content-Type": "text/plain"}).status_code == 422
         assert paid(shop) == []
 
         with httpx2.Client(base_url=client.base_url, trust_env=False) as stranger:

@@ -21,6 +21,11 @@ SLOW = '[teams.slow]\nkind = "round_robin"\nagents = [{ name = "judge", instruct
 PROXY = '[dashboard]\nuser_header = "X-User"\napprovers = ["lead@example.com"]\nviewers = ["*@example.com"]\n'
 
 
+def overturns(project):
+    (part,) = project.readiness().part("approve", "all")
+    return next(criterion.detail for criterion in part.criteria if criterion.name == "Overturns")
+
+
 @pytest.mark.slow
 def test_open_drill_review_compare_approve_and_revoke_while_a_backtest_writes(desk, model, browser, prefect):
     missed = [
@@ -50,7 +55,7 @@ def test_open_drill_review_compare_approve_and_revoke_while_a_backtest_writes(de
         expect(page.get_by_text("I read: Ticket 2000")).to_be_visible()
         settled(page)
         page.keyboard.press("s")
-        until(lambda: "1 severe disagreement" in str(project.readiness().part("approve", "all")[0].criteria))
+        until(lambda: "1 severe disagreement" in overturns(project))
 
         page.get_by_role("link", name="Compare").click()
         expect(page.get_by_role("heading", name="Neither is proved better")).to_be_visible()

@@ -15,6 +15,8 @@ class DirectRoute(APIRoute):
         usual = super().get_route_handler()
 
         async def handle(request: Request) -> Response:
+            if request.headers.get("content-type") != "application/json":
+                return await usual(request)
             try:
                 body = RouteBody.model_validate(await request.json())
             except ValueError, RecursionError:

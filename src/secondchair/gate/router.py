@@ -1,8 +1,7 @@
 """Puts the rule and the store together: it reads the permit, claims tickets, counts the day's use and logs."""
 
 import math
-import os
-import random
+import secrets
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -21,9 +20,6 @@ from secondchair.records import WholeDecision
 from secondchair.values import read_number
 
 CHECK_SECONDS = 0.5
-TOKENS = random.Random()
-"""A token tells one claim from another, and is no secret. The system's generator would switch threads on each call."""
-os.register_at_fork(after_in_child=TOKENS.seed)
 
 
 class Permission(NamedTuple):
@@ -93,7 +89,7 @@ class Router:
             ticket_id=usable_id(request.ticket_id),
             state=pending if actions else State.DONE if route.execute else State.TO_PERSON,
             at=now(),
-            token=TOKENS.randbytes(8).hex(),
+            token=secrets.token_hex(8),
             decision=request.decision if route.execute else None,
             actions=actions,
             detail="" if route.execute else f"Its code was {route.code}.",
