@@ -18,6 +18,7 @@ from secondchair.agents.models.errors import Response, retry_after
 
 MINUTE = 60.0
 UNSTATED_RESET_SECONDS = 10.0
+MOST_RESERVED = 0.03
 LONGEST_WAIT_SECONDS = 300
 """Rather than wait longer, as for a daily limit, it sends the call, so that the refusal stops the run."""
 DURATION = re.compile(r"([\d.]+)(ms|s|m|h|$)")
@@ -54,10 +55,12 @@ class Allowance:
     resets_at: float = 0
     period: float = 0
     refills_evenly: bool = True
+    reserve: float = 0
+    """Left unspent, once workers that count on the same refill have collided."""
 
     def due(self, wanted: float) -> float:
         """When so much will have been available."""
-        if (short := wanted - self.remaining) <= 0:
+        if (short := wanted + self.reserve * self.refills_evenly - self.remaining) <= 0:
             return 0
         after_reset = self.resets_at + short * min(self.period, MINUTE) / self.limit
         return min(after_reset, self.seen_at + short * MINUTE / self.limit) if self.refills_evenly else after_reset
@@ -119,8 +122,11 @@ class HeaderLimits:
         allowance = self._allowances.setdefault(unit, Allowance(claim.total))
         allowance.limit = max(1, float(headers.get(names[1]) or max(allowance.limit, remaining + claim.cost[unit])))
         is_exhausted, reset = response.status == 429 and remaining < claim.cost[unit], _seconds(headers, names[2])
-        if is_exhausted or (reset or 0) > 1 + 1.1 * MINUTE * (1 - remaining / allowance.limit):
+        refill = MINUTE * (1 - remaining / allowance.limit)
+        if (reset or 0) > 1 + 1.1 * refill or (is_exhausted and (reset or 0) < refill - 1 - MINUTE / allowance.limit):
             allowance.refills_evenly = False
+        if is_exhausted and allowance.refills_evenly:
+            allowance.reserve = min(allowance.reserve + claim.cost[unit], MOST_RESERVED * allowance.limit)
         allowance.period = max(allowance.period, MINUTE if reset is None else reset)
         if claim.total.requests < allowance.after.requests:  # overtaken on the way, perhaps before it was counted
             if reset is not None and now + reset > allowance.resets_at - 1:

@@ -17,7 +17,8 @@ class Ambiguous(Exception):
 def cell_text(value: object) -> str:
     """A typed value as the text that a CSV file would hold."""
     if isinstance(value, str):
-        return value.replace("\r\n", "\n").encode(errors="replace").decode()  # JSON can hold half a surrogate pair
+        text = value.replace("\r\n", "\n")
+        return text if text.isascii() else text.encode(errors="replace").decode()  # JSON can hold half a surrogate pair
     if isinstance(value, bytes):  # as Parquet may store text
         return cell_text(value.decode(errors="backslashreplace"))
     if value is None or value != value:

@@ -74,3 +74,10 @@ def test_nine_tenths_of_a_limit_is_used_with_few_refusals(monkeypatch, kind, uni
         used / (limit * SECONDS / 60),
         refused / sent,
     )
+
+
+def test_a_refusal_from_a_bucket_that_refills_evenly_does_not_wait_for_the_whole_reset():
+    limits = HeaderLimits()
+    cost = limits.cost(2000, None)
+    limits.learn(Response(429, headers("openai", "requests", 0, 120, 0, 59.8), ""), limits.claim(cost, 0.5))
+    assert 0.5 < limits.claim(cost, 0.5) < 3

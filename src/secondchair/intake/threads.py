@@ -16,6 +16,8 @@ from secondchair.intake.dates import is_day_first, parse_date
 from secondchair.names import fold
 
 ABSENT = object()
+RECORD = (dict, Mapping)
+"""The test for a dict is far quicker than that for any mapping."""
 _folded = lru_cache(maxsize=4096)(fold)
 type Written = tuple[str, str, str]
 """A message's time, role and text, as exported."""
@@ -30,11 +32,13 @@ class Message(NamedTuple):
 
 def find(record: Any, path: str) -> Any:
     """The value at a dotted path, or ABSENT."""
-    if not isinstance(record, dict | Mapping):
+    if not isinstance(record, RECORD):
         return None if record is None else ABSENT
+    if path in record:
+        return record[path]
     first, _, rest = path.partition(".")
-    if path in record or first in record:
-        return record[path] if path in record else find(record[first], rest)
+    if first in record:
+        return find(record[first], rest)
     keys = {_folded(str(key)): key for key in record}
     if (whole := _folded(path)) in keys:
         return record[keys[whole]]
@@ -51,14 +55,14 @@ def messages_in(cell: Any, thread: ThreadSettings) -> list[Written]:
 
 
 def _written(message: Any, thread: ThreadSettings) -> Written:
-    if not isinstance(message, dict | Mapping):
+    if not isinstance(message, RECORD):
         parts = cell_text(message).split(";", 2)
         return (parts[0], parts[1], parts[2]) if len(parts) == 3 else ("", "", cell_text(message))
     if (text := find(message, thread.text)) is ABSENT:
         raise ValueError(f'has a message with no "{thread.text}". Name its text in tickets.thread.text.')
     if not isinstance(text, str) and isinstance(text, Mapping) and (text := single_value(text)) is None:
         raise ValueError(f'has a message whose "{thread.text}" is a structure. Name a field inside it.')
-    at, role = (find(message, key) if key else None for key in (thread.at, thread.role))
+    at, role = thread.at and find(message, thread.at), thread.role and find(message, thread.role)
     if at is ABSENT:
         raise ValueError(f'has a message with no "{thread.at}". Name its time in tickets.thread.at.')
     return cell_text(at), "" if role is ABSENT else cell_text(role), cell_text(text)
