@@ -6,14 +6,17 @@ import sys
 import threading
 import time
 import webbrowser
-from collections.abc import Callable
+from contextlib import redirect_stdout, suppress
 from importlib.util import find_spec
+from io import StringIO
 from pathlib import Path
+from typing import TextIO
 
 lazy from streamlit import config as streamlit_config
 lazy from streamlit.web import bootstrap
 
 from secondchair.config.models import is_loopback
+from secondchair.dashboard.settings import remember
 from secondchair.errors import ConfigError, SecondchairError
 from secondchair.project import Project
 
@@ -35,7 +38,7 @@ OPTIONS: dict[str, object] = {
 }
 
 
-def launch(project: Project, address: str | None, port: int | None, say: Callable[[str], None]) -> None:
+def launch(project: Project, address: str | None, port: int | None) -> None:
     """Serves until the process is stopped."""
     settings, config = project.config.dashboard, project.config.paths.config
     address = address or settings.address
@@ -56,8 +59,10 @@ def launch(project: Project, address: str | None, port: int | None, say: Callabl
     os.environ["FORWARDED_ALLOW_IPS"] = ""  # the peer's own address tells whether it is the proxy
     streamlit_config._main_script_path = app  # where Streamlit's own command tells it to look for the theme
     bootstrap.load_config_options(options)
-    threading.Thread(target=_announce, args=(address, port, say), daemon=True).start()
-    bootstrap.run(app, False, [str(config), address], options)
+    remember(project.config)
+    threading.Thread(target=_announce, args=(address, port, sys.stdout), daemon=True).start()
+    with redirect_stdout(StringIO()):  # Streamlit prints as it stops, and does not stop if that fails
+        bootstrap.run(app, False, [str(config), address], options)
 
 
 def _free_port(address: str, asked: int | None) -> int:
@@ -70,14 +75,15 @@ def _free_port(address: str, asked: int | None) -> int:
     raise SecondchairError(f"Port {asked or USUAL_PORTS.start} of {address} is not free. Choose another with --port.")
 
 
-def _announce(address: str, port: int, say: Callable[[str], None]) -> None:
+def _announce(address: str, port: int, output: TextIO) -> None:
     while True:
         with socket.socket() as probe:
             if probe.connect_ex((address, port)) == 0:
                 break
         time.sleep(0.1)
     url = f"http://{address}:{port}"
-    say(f"The dashboard is at {url} (Ctrl-C stops it).")
+    with suppress(OSError):
+        print(f"The dashboard is at {url} (Ctrl-C stops it).", file=output, flush=True)
     has_screen = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
-    if has_screen and sys.stdout.isatty():
+    if has_screen and output.isatty():
         webbrowser.open(url)

@@ -1,12 +1,18 @@
 """Who is looking. On loopback anyone at the machine may sign with a name; elsewhere they must sign in."""
 
 from dataclasses import dataclass
+from urllib.parse import quote, unquote
 
 import streamlit as st
 
 from secondchair.config.dashboard import DashboardSettings
 from secondchair.config.models import is_loopback
-from secondchair.markdown import markdown
+from secondchair.dashboard.components.layout import show
+from secondchair.results.html.elements import quiet
+
+NAME_COOKIE, LONGEST_NAME = "secondchair_name", 200
+NO_EMAIL = "You are signed in, but your provider sent no e-mail address. Ask whoever set this up to add that claim."
+UNVERIFIED = "You are signed in, but your provider has not verified your e-mail address."
 
 
 @dataclass(frozen=True)
@@ -15,29 +21,45 @@ class Visitor:
     """None where there is no sign-in."""
     may_approve: bool
 
+    @property
     def name(self) -> str:
-        """Draws the name that they will act under, asking for it if it is not known."""
+        """As it stands at this moment, so that a callback can read it too."""
+        return self.user or str(st.session_state.get("name", "")).strip()
+
+    def ask_name(self) -> str:
+        """Draws the name that they will act under. The browser keeps a typed one until it is closed."""
         if self.user:
-            st.caption(markdown(t"Signed in as {self.user}"))
+            show(quiet(f"Signed in as {self.user}"), width="content")
             return self.user
-        return st.text_input("Your name", key="name", persist_state="session", max_chars=200, width=260).strip()
+        kept = unquote(st.context.cookies.get(NAME_COOKIE, ""))[:LONGEST_NAME]
+        with st.container(width=220, gap=None):
+            st.text_input("Your name", kept, LONGEST_NAME, "name", persist_state="session")
+            cookie = f"{NAME_COOKIE}={quote(self.name, safe='')}; SameSite=Strict; path=/"
+            st.html(f'<span></span><script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
+        return self.name
 
 
-def admit(settings: DashboardSettings, address: str) -> Visitor | None:
-    """None, once it has said why, for someone who may see nothing. The config may have changed since the start."""
+def visitor_of(settings: DashboardSettings, address: str) -> Visitor | None:
+    """None for someone who may see nothing. The config may have changed since the start."""
+    if is_loopback(address) and not settings.has_sign_in and not settings.hosts:
+        return Visitor(None, may_approve=True)
     user = _signed_in(settings)
-    local = is_loopback(address) and not settings.has_sign_in and not settings.hosts
-    st.session_state["admitted"] = admitted = local or (user is not None and settings.may_view(user))
-    if admitted:
-        return Visitor(user, local or settings.may_approve(user or ""))
+    return Visitor(user, settings.may_approve(user)) if user and settings.may_view(user) else None
+
+
+def sign_in_page(settings: DashboardSettings) -> None:
     st.title("Sign in to Secondchair", anchor=False)
-    if user:
-        st.write(markdown(t"{user} is not listed as a viewer or an approver. Ask whoever set this up."))
+    is_logged_in = settings.login and bool(st.user.get("is_logged_in"))
+    if user := _signed_in(settings):
+        show(f"{user} is not listed as a viewer or an approver. Ask whoever set this up.")
+    elif is_logged_in:
+        show(UNVERIFIED if st.user.get("email") else NO_EMAIL)
+    elif not settings.login:
+        show("Open this page through your company's sign-in address.")
     if settings.login:
-        st.button("Sign out" if user else "Sign in", on_click=st.logout if user else st.login, type="primary")
-    elif not user:
-        st.write("Open this page through your company's sign-in address.")
-    return None
+        st.button(
+            "Sign out" if is_logged_in else "Sign in", on_click=st.logout if is_logged_in else st.login, type="primary"
+        )
 
 
 def _signed_in(settings: DashboardSettings) -> str | None:
@@ -45,6 +67,6 @@ def _signed_in(settings: DashboardSettings) -> str | None:
         names = st.context.headers.get_all(settings.user_header)
         from_proxy = settings.trusts(st.context.ip_address or "127.0.0.1")  # Streamlit gives None for loopback
         return names[0].strip() or None if from_proxy and len(names) == 1 else None
-    if settings.login and st.user.get("is_logged_in") and st.user.get("email_verified") is not False:
+    if settings.login and st.user.get("is_logged_in") and st.user.get("email_verified") not in (False, "false"):
         return str(st.user.get("email") or "") or None
     return None

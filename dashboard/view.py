@@ -1,22 +1,28 @@
-"""What a page is given, and the small pieces that pages are made of."""
+"""What a page is given."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property, partial
 from typing import cast
 from urllib.parse import quote, urlencode
 
 import streamlit as st
+from markupsafe import Markup
 
+from secondchair.dashboard.components.layout import show
+from secondchair.dashboard.session import Session
 from secondchair.dashboard.sign_in import Visitor
-from secondchair.formatting import count
-from secondchair.markdown import Markdown, markdown, with_code
+from secondchair.errors import SecondchairError
 from secondchair.project import Project
-from secondchair.readiness.result import Readiness, Slice
+from secondchair.readiness.result import Readiness
+from secondchair.results.html.elements import no_link, notice
+from secondchair.results.html.markup import html, with_code
+from secondchair.results.summary import next_step
 from secondchair.results.version_results import VersionResults
 
 
-@st.cache_resource(max_entries=32, show_spinner=False)
+@st.cache_resource(max_entries=128, show_spinner=False)
 def _remember(key: tuple[str, ...], _work_out: Callable[[], object]) -> object:
     return _work_out()
 
@@ -26,6 +32,13 @@ class View:
     project: Project
     team: str
     visitor: Visitor
+    session: Session
+    problem: SecondchairError | None
+    """What is wrong with the config. `project` is then as it last loaded."""
+
+    def require_config(self) -> None:
+        if self.problem:
+            raise self.problem
 
     @cached_property
     def readiness(self) -> Readiness:
@@ -35,38 +48,39 @@ class View:
     def results(self) -> VersionResults:
         return self.project.results(team=self.team)
 
+    def results_in_url(self) -> VersionResults:
+        """Of the version that the URL names, or else of the present one."""
+        return self.project.results(version) if (version := st.query_params.get("version")) else self.results
+
     def remembered[T](self, name: str, work_out: Callable[[], T]) -> T:
         """Every click runs its page again. A figure is worked out anew only if something behind it has changed."""
         return cast(T, _remember((name, self.team, self.results.version, self.project.overview.stamp()), work_out))
 
-    def link(self, label: object, **filters: str | None) -> Markdown:
-        """Opens the tickets behind a number."""
-        query = {"team": self.team} | {name: value for name, value in filters.items() if value}
-        target = Markdown(f"tickets?{urlencode(query, quote_via=quote)}")
-        return markdown(t"[{f'{label:,}' if isinstance(label, int) else label}]({target})")
+    def url(self, page: str, /, **parameters: object) -> str:
+        named = {"team": self.team if len(self.project.config.teams) > 1 else None} | parameters
+        given = {name: _spelt(value) for name, value in named.items() if value is not None and value is not False}
+        return f"./{page}?{urlencode(given, quote_via=quote)}".removesuffix("?")
 
-    def command(self, name: str) -> Markdown:
-        """As code that can be pasted into a shell in any folder."""
-        return with_code(self.project.config.command(name, team=self.team))
+    def link_to(self, page: str, label: str | int, /, **parameters: object) -> Markup:
+        return html(t'<a href="{self.url(page, **parameters)}">{no_link(label)}</a>')
+
+    def link(self, label: str | int, /, **filters: object) -> Markup:
+        return self.link_to("tickets", label, **filters)
+
+    def show_notice(self, place: str) -> None:
+        """It takes a place even if there is none, so that what follows keeps its own."""
+        with st.empty():
+            if (said := self.session.notice) and said.place == place:
+                message, _, lines = said.text.partition("\n\n")
+                show(notice(html(t"{with_code(message)}{html(t'<pre>{lines}</pre>') if lines else ''}"), said.tone))
 
     def is_empty(self) -> bool:
         """Says what to do, if nothing has been replayed."""
         if not self.readiness.tickets:
-            waiting = f"{count(self.readiness.pending, 'ticket')} waiting. " if self.readiness.pending else ""
-            backtest = self.command("backtest")
-            st.info(markdown(t"Nothing has been replayed for this version yet. {waiting}Have someone run {backtest}."))
+            step = next_step(self.readiness, None, self.project.config).text
+            show(notice(with_code(f"Nothing has been replayed for this version yet. {step}")))
         return not self.readiness.tickets
 
-    def pick_slice(self, placeholder: str) -> Slice | None:
-        slices = {part.key: part for part in self.readiness.slices}
-        chosen = st.selectbox(
-            "Slice",
-            slices,
-            index=None,
-            format_func=lambda key: slices[key].name,
-            key="slice",
-            bind="query-params",
-            placeholder=placeholder,
-            label_visibility="collapsed",
-        )
-        return slices[chosen] if chosen else None
+
+def _spelt(value: object) -> str:
+    return "true" if value is True else value.isoformat() if isinstance(value, datetime) else str(value)

@@ -2,12 +2,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from secondchair.markdown import markdown, with_code
+from secondchair.markdown import JOINER, markdown
 
 
 def inline(text):
     (paragraph,) = MarkdownIt().parseInline(text)
-    return [(token.type, token.content) for token in paragraph.children]
+    return [(token.type, token.content.replace(JOINER, "")) for token in paragraph.children]
 
 
 @given(st.text("ab *_[]()!<>`$:/\\&#~|", min_size=1).map(lambda text: f"x{' '.join(text.split())}x"))
@@ -17,10 +17,5 @@ def test_a_value_in_a_template_is_rendered_as_nothing_but_its_text(value):
     ]  # fmt: skip
 
 
-def test_markdown_is_not_escaped_twice_and_only_our_commands_become_code():
+def test_markdown_is_not_escaped_twice():
     assert markdown(t"{markdown(t'**{"$5"}**')}") == r"**\$5**"
-    assert inline(with_code("Run `a --b` for *x*.")) == [
-        ("text", "Run "),
-        ("code_inline", "a --b"),
-        ("text", " for *x*."),
-    ]

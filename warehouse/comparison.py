@@ -1,6 +1,7 @@
 """Two versions' outcomes, ticket by ticket."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from secondchair.readiness.comparison import Side
 from secondchair.readiness.evidence import Counts
@@ -15,7 +16,7 @@ from secondchair.warehouse.listings import WORST_FIRST, Listing, list_rows
 PAIRED = """
     WITH said AS (
         SELECT arg_max(rowid, stored_at) AS place FROM replays
-        WHERE version IN ($old, $new) AND repeat = 0 AND ticket_id NOT IN (SELECT ticket_id FROM practice)
+        WHERE version IN ($old, $new) AND repeat = 0 AND (ticket_id IN (SELECT ticket_id FROM practice)) = $practice
         GROUP BY version, ticket_id
     ), judged AS (
         SELECT
@@ -30,10 +31,12 @@ PAIRED = """
 """
 
 
-def pair(db: Connection, old: Version, new: Version) -> tuple[dict[tuple[str, str], int], list[Side]]:
+def pair(
+    db: Connection, old: Version, new: Version, *, practice: bool
+) -> tuple[dict[tuple[str, str], int], list[Side]]:
     sums = ", ".join(f"sum({side}.{total})" for side in ("old", "new") for total in ("tokens", "cost", "seconds"))
     query = f"SELECT old.outcome, new.outcome, count(), {sums} FROM ({PAIRED}) GROUP BY 1, 2"
-    rows = db.execute(query, {"old": old.id, "new": new.id}).fetchall()
+    rows = db.execute(query, given := {"old": old.id, "new": new.id, "practice": practice}).fetchall()
     tickets, sides = sum(row[2] for row in rows), []
     for i, version in enumerate((old, new)):
         counts: Counter[str] = Counter()
@@ -49,13 +52,13 @@ def pair(db: Connection, old: Version, new: Version) -> tuple[dict[tuple[str, st
                 tokens=tokens,
                 cost=cost,
                 seconds=seconds,
-                parts=_parts(db, old, new, ("old", "new")[i]),
+                parts=_parts(db, given, ("old", "new")[i]),
             )
         )
     return {(row[0], row[1]): row[2] for row in rows}, sides
 
 
-def _parts(db: Connection, old: Version, new: Version, side: str) -> tuple[PartResult, ...]:
+def _parts(db: Connection, given: Mapping[str, object], side: str) -> tuple[PartResult, ...]:
     if not one(db, "SELECT EXISTS (FROM differences)"):
         return ()
     query = f"""
@@ -65,11 +68,11 @@ def _parts(db: Connection, old: Version, new: Version, side: str) -> tuple[PartR
             FROM ({PAIRED}) WHERE {side}.outcome = 'disagree'
         ) USING (version, ticket_key) GROUP BY name
     """
-    rows = db.execute(query, {"old": old.id, "new": new.id}).fetchall()
+    rows = db.execute(query, given).fetchall()
     return total_by_part([differences.part_result(*row) for row in rows])
 
 
-def changed(db: Connection, old: str, new: str, *, fixed: bool, skip: int) -> Listing:
+def changed(db: Connection, old: str, new: str, *, fixed: bool, practice: bool, skip: int) -> Listing:
     """The tickets that only the new version agrees on, or only the old, as the new one decided them."""
     winner, loser = ("new", "old") if fixed else ("old", "new")
     source = f"""
@@ -78,4 +81,4 @@ def changed(db: Connection, old: str, new: str, *, fixed: bool, skip: int) -> Li
             new.decision AS agent_decision, new.outcome AS outcome, NULL AS reason
         FROM ({PAIRED}) JOIN eligible ON draw = new.draw WHERE {winner}.outcome = 'agree' AND {loser}.outcome <> 'agree'
     """
-    return list_rows(db, source, {"old": old, "new": new}, WORST_FIRST, skip)
+    return list_rows(db, source, {"old": old, "new": new, "practice": practice}, WORST_FIRST, skip)

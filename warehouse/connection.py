@@ -118,7 +118,7 @@ class Warehouse:
 
     def _open(self) -> Connection:
         """Waits a little for a program that does not take our lock, such as an analyst's shell."""
-        deadline = time.monotonic() + OUTSIDER_WAIT_SECONDS
+        deadline = time.monotonic() + min(OUTSIDER_WAIT_SECONDS, self.wait_seconds)
         while True:
             try:
                 db = duckdb.connect(

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from secondchair.warehouse.connection import Connection, one
 RECENCY = "row_number() OVER (PARTITION BY segment ORDER BY dated DESC, draw DESC)"
 DAY = "dated::DATE - DATE '1970-01-01'"
 ANSWERED = "counted AND agent_decision IS NOT NULL"
+IS_RECENT = f"(dated IS NULL OR dated >= latest - INTERVAL {OVERTURN_DAYS} DAY)"
 SEEMS_WHOLE = """
     SELECT (SELECT count() FROM replays WHERE version = $1 AND repeat = 0)
         + (SELECT count() FROM precedents WHERE version = $1) + (SELECT count() FROM practice)
@@ -29,13 +31,16 @@ PLACE = f"""
 """
 RUNG = "coalesce(len([cutoff FOR cutoff IN cutoffs IF cutoff <= score]), 0)"
 
+type Ladders = Mapping[tuple[str, str], Sequence[float]]
+"""The cut-offs of each slice that has any."""
+
 
 class Scored:
     """A version's plan, worked out once and then summed."""
 
-    def __init__(self, db: Connection, version: Version, cutoffs: Mapping[tuple[str, str], Sequence[float]]) -> None:
-        """`cutoffs` holds the ladder of each slice that has one."""
+    def __init__(self, db: Connection, version: Version, cutoffs: Ladders) -> None:
         self._db, self._version, self._rung = db, version, RUNG if cutoffs else "0"
+        self.evidence = cache(self._evidence)
         query = """
             SELECT unnest(?::VARCHAR[]) AS segment, unnest(?::VARCHAR[]) AS agent_decision,
                 unnest(?::DOUBLE[][]) AS cutoffs
@@ -74,7 +79,7 @@ class Scored:
         )
         return not one(self._db, "SELECT EXISTS (FROM scored WHERE outcome = 'pending')")
 
-    def evidence(self, after_import: int = -1) -> Evidence:
+    def _evidence(self, after_import: int = -1) -> Evidence:
         """Of all tickets, or only of those that are fresh since an import."""
         if not self._version.stored:
             return self._before_any_run()
@@ -167,7 +172,7 @@ class Scored:
                 count() FILTER (recent), count() FILTER (recent AND severe), count(severe),
                 count() FILTER (excused), sum(amount), rung
             FROM (
-                SELECT *, dated IS NULL OR dated >= latest - INTERVAL {OVERTURN_DAYS} DAY AS recent
+                SELECT *, {IS_RECENT} AS recent
                 FROM shown LEFT JOIN ends USING (segment, proposed)
             )
             GROUP BY ALL ORDER BY ALL

@@ -61,6 +61,7 @@ class Behaviour:
 @dataclass(frozen=True, kw_only=True)
 class Health:
     overall: Behaviour
+    period: str
     by_period: dict[datetime, Behaviour]
     by_speaker: dict[str, Behaviour]
     stop_reasons: dict[str, int]
@@ -89,6 +90,7 @@ def health(db: Connection, version: str, period: str = "week") -> Health:
     median, slow = one(db, f"SELECT quantile_cont(seconds, [0.5, 0.95]) {OWN}", version) or (None, None)
     return Health(
         overall=overall(db, version),
+        period=period,
         by_period=_behaviours(db, dated, version, period),
         by_speaker=_behaviours(db, speakers, version),
         stop_reasons=dict(stops),

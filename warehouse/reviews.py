@@ -1,13 +1,19 @@
 """People's reviews of outcomes, and the queue of what to review next."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 from secondchair.records import Ruling
-from secondchair.warehouse.connection import Connection, now
-from secondchair.warehouse.listings import LISTED, WORST_FIRST, Listed, Selection, list_rows
+from secondchair.warehouse.connection import Connection, first, now, one
+from secondchair.warehouse.evidence import IS_RECENT
+from secondchair.warehouse.listings import WORST_FIRST, Listing, list_rows
+from secondchair.warehouse.selection import Selection
 
 DISAGREEMENTS_PER_AGREEMENT = 4
+PAGE_SIZE = 20
+COLUMNS = "reviewer, ruling, severe, note, reviewed_at, ticket_id"
 
 
 @dataclass(frozen=True)
@@ -16,33 +22,84 @@ class Review:
     ruling: Ruling
     severe: bool
     note: str
-    at: datetime | None = None
+    at: datetime | None = field(default=None, compare=False)
+    ticket_id: str = field(default="", compare=False)
 
 
-@dataclass(frozen=True)
-class Queue:
-    next: Listed | None
-    left: int
+@dataclass(frozen=True, kw_only=True)
+class ReviewSelection:
+    by: str | None = None
+    ruling: Ruling | None = None
+    severe: bool = False
+    search: str = ""
+    """In the ticket's id or the note."""
+    page: int = 1
+
+
+class Reviews(NamedTuple):
+    rows: list[Review]
+    total: int
 
 
 def add(db: Connection, version: str, ticket_id: str, review: Review) -> None:
-    db.execute(
-        "INSERT INTO reviews SELECT count() + 1, ?, ?, ?, ?, ?, ?, ? FROM reviews",
-        [version, ticket_id, review.by, review.ruling.value, review.severe, review.note, now()],
-    )
+    """One that only repeats its reviewer's last word adds nothing."""
+    if review not in of_ticket(db, version, ticket_id):
+        db.execute(
+            "INSERT INTO reviews SELECT count() + 1, ?, ?, ?, ?, ?, ?, ? FROM reviews",
+            [version, ticket_id, review.by, review.ruling.value, review.severe, review.note, now()],
+        )
 
 
 def of_ticket(db: Connection, version: str, ticket_id: str) -> list[Review]:
-    query = "SELECT reviewer, ruling, severe, note, reviewed_at FROM reviews WHERE version = ? AND ticket_id = ?"
-    rows = db.execute(f"{query} ORDER BY review_id", [version, ticket_id]).fetchall()
+    """Each reviewer's latest."""
+    return _read(db, "FROM rulings WHERE version = ? AND ticket_id = ? ORDER BY review_id", [version, ticket_id])
+
+
+def page(db: Connection, version: str, selection: ReviewSelection) -> Reviews:
+    """Each reviewer's latest on each ticket, newest first."""
+    source = """
+        FROM rulings WHERE version = ? AND reviewer = coalesce(?, reviewer) AND ruling = coalesce(?, ruling)
+            AND (severe OR NOT ?) AND contains(lower(ticket_id || chr(10) || note), ?)
+    """
+    given = [version, selection.by, selection.ruling, selection.severe, selection.search.strip().lower()]
+    rows = _read(
+        db, f"{source} ORDER BY review_id DESC LIMIT {PAGE_SIZE} OFFSET {PAGE_SIZE * (selection.page - 1):d}", given
+    )
+    return Reviews(rows, one(db, f"SELECT count() {source}", *given))
+
+
+def _read(db: Connection, source: str, given: Sequence[object]) -> list[Review]:
+    rows = db.execute(f"SELECT {COLUMNS} {source}", given).fetchall()
     return [Review(by, Ruling(ruling), *rest) for by, ruling, *rest in rows]
 
 
-def queue(db: Connection, version: str, selection: Selection, skipped: list[str]) -> Queue:
+def reviewers(db: Connection) -> list[str]:
+    return [name for (name,) in db.execute("SELECT DISTINCT reviewer FROM reviews ORDER BY 1").fetchall()]
+
+
+class Standing(NamedTuple):
+    """Where a counted answer stands in its slice."""
+
+    segment: str
+    decision: str
+    score: float
+    is_recent: bool
+
+
+def standing(db: Connection, version: str, ticket_id: str) -> Standing | None:
+    query = f"""
+        SELECT segment, agent_decision, coalesce(score, 0), {IS_RECENT} FROM (
+            SELECT *, max(dated) OVER (PARTITION BY segment, agent_decision) AS latest
+            FROM plan WHERE version = ? AND counted AND agent_decision IS NOT NULL
+        ) WHERE ticket_id = ?
+    """
+    return Standing(*row) if (row := first(db, query, version, ticket_id)) else None
+
+
+def queue(db: Connection, version: str, selection: Selection, passed_over: Collection[str]) -> Listing:
     """Disagreements, largest amounts first, with a random sample of agreements at uneven places among them."""
     source, parameters = selection.query(version)
-    answered = f"SELECT {LISTED} {source} AND agent_decision IS NOT NULL"
-    db.execute(f"CREATE OR REPLACE TEMP TABLE answered AS {answered}", parameters)
+    db.execute(f"CREATE OR REPLACE TEMP TABLE answered AS {source} AND agent_decision IS NOT NULL", parameters)
     ((misses,),) = db.execute("SELECT count() FROM answered WHERE outcome = 'disagree'").fetchall()
     step = DISAGREEMENTS_PER_AGREEMENT
     ordered = f"""
@@ -54,9 +111,8 @@ def queue(db: Connection, version: str, selection: Selection, skipped: list[str]
         )
         WHERE ticket_key NOT IN (
             SELECT ticket_key FROM tickets
-            WHERE ticket_id IN (SELECT ticket_id FROM reviews WHERE version = $version)
-                OR list_contains($skipped::VARCHAR[], ticket_id)
+            SEMI JOIN (SELECT ticket_id FROM reviews WHERE version = $version UNION SELECT unnest($passed::VARCHAR[]))
+            USING (ticket_id)
         )
     """
-    found = list_rows(db, ordered, {"version": version, "skipped": skipped}, "turn")
-    return Queue(next(iter(found.rows), None), found.total)
+    return list_rows(db, ordered, {"version": version, "passed": list(passed_over)}, "turn")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 lazy import pyarrow as pa
 
 from secondchair.gate.permit import LIFETIME, Grant
-from secondchair.gate.route_log import Routed
+from secondchair.gate.route_log import Ended, Routed
 from secondchair.names import segment_key
 from secondchair.records.proposal import Proposal
 from secondchair.records.replay import Replay
@@ -18,19 +18,23 @@ from secondchair.warehouse.connection import Connection, naive, now
 from secondchair.warehouse.replays import TYPED, replay_columns
 
 OVERDUE_DAYS = (7, 37)
+FIRST_ROUTE = "row_number() OVER (PARTITION BY ticket_id ORDER BY executed DESC, code = 'audit' DESC, routed_at) = 1"
+"""Of several for one ticket, which a gate that claims nothing may log."""
 
 
 def offsets(db: Connection) -> dict[str, int]:
     return dict(db.execute("SELECT file, max(bytes_read) FROM route_files GROUP BY 1").fetchall())
 
 
-def store(db: Connection, file: str, bytes_read: int, routed: Sequence[Routed]) -> None:
-
+def store(db: Connection, file: str, bytes_read: int, entries: Sequence[Routed | Ended]) -> None:
     db.execute("DELETE FROM route_files WHERE file = ?", [file])
     db.execute("INSERT INTO route_files VALUES (?, ?)", [file, bytes_read])
-    if not routed:
+    db.register("endings", endings_table([entry for entry in entries if isinstance(entry, Ended)]))
+    db.execute("INSERT INTO route_endings FROM endings")
+    if not (routed := [entry for entry in entries if isinstance(entry, Routed)]):
         return
     columns = {name: [getattr(entry, name) for entry in routed] for name in ("ticket_id", "version", "segment", "code")}
+    columns |= {"state": [entry.state for entry in routed], "paid_out": [entry.paid for entry in routed]}
     columns |= {"routed_at": [naive(entry.at) for entry in routed], "executed": [entry.execute for entry in routed]}
     columns |= {"has_replay": [entry.replay is not None for entry in routed]}
     stored = [entry.replay or _only_decision(entry.decision) for entry in routed]
@@ -40,8 +44,15 @@ def store(db: Connection, file: str, bytes_read: int, routed: Sequence[Routed]) 
             AND ticket_id NOT IN (SELECT ticket_id FROM forgotten);
         INSERT INTO routes BY NAME SELECT {TYPED} FROM logged
         ANTI JOIN routes USING (ticket_id) ANTI JOIN forgotten USING (ticket_id)
-        QUALIFY row_number() OVER (PARTITION BY ticket_id ORDER BY executed DESC, code = 'audit' DESC, routed_at) = 1
+        QUALIFY {FIRST_ROUTE}
     """)
+
+
+def endings_table(ended: Sequence[Ended]) -> pa.Table:
+    schema = pa.schema({"ticket_id": pa.string(), "ended_at": pa.timestamp("us"), "state": pa.string()})
+    return pa.table(
+        [[e.ticket_id for e in ended], [naive(e.at) for e in ended], [e.state for e in ended]], schema=schema
+    )
 
 
 @lru_cache
@@ -63,7 +74,7 @@ def adopt(db: Connection) -> None:
     """What the team said live is that ticket's outcome, so it is not paid for again in a replay."""
     db.execute("""
         CREATE OR REPLACE TEMP TABLE adopted AS
-        SELECT r.* EXCLUDE (segment, code, executed, routed_at, has_replay), t.ticket_key, 0 AS repeat,
+        SELECT r.* EXCLUDE (segment, code, executed, routed_at, has_replay, state, paid_out), t.ticket_key, 0 AS repeat,
             r.routed_at AS stored_at
         FROM routes r JOIN eligible t ON t.ticket_id = r.ticket_id AND t.segment = r.segment
         ANTI JOIN replays p ON p.version = r.version AND p.ticket_id = r.ticket_id
@@ -80,7 +91,7 @@ def _respell_segments(db: Connection) -> None:
             db.execute("UPDATE routes SET segment = ? WHERE segment = ?", [segment, logged])
 
 
-class Traffic(NamedTuple):
+class GrantTraffic(NamedTuple):
     """What the route log shows for a grant."""
 
     routed: int
@@ -94,7 +105,7 @@ class Traffic(NamedTuple):
     undecided: int
 
 
-def traffic(db: Connection, grant: Grant) -> Traffic:
+def traffic(db: Connection, grant: Grant) -> GrantTraffic:
     query = """
         SELECT
             count() FILTER (routed_at >= $renewed), count() FILTER (routed_at >= $renewed AND executed AND is_own),
@@ -111,4 +122,4 @@ def traffic(db: Connection, grant: Grant) -> Traffic:
     newest, oldest = (now() - timedelta(days) for days in OVERDUE_DAYS)
     times = {"renewed": naive(grant.expires_at - LIFETIME), "approved": naive(grant.approved_at)}
     given = times | {"oldest": oldest, "newest": newest, "segment": grant.segment, "decision": grant.decision}
-    return Traffic(*db.execute(query, given).fetchall()[0])
+    return GrantTraffic(*db.execute(query, given).fetchall()[0])

@@ -19,11 +19,16 @@ SELECT
     sum(greatest(-excess, 0)) FILTER (excess IS NOT NULL) AS underpaid
 FROM differences GROUP BY ALL;
 
--- Each reviewer's latest word counts. One severe flag is enough.
+-- Each reviewer's latest word on a ticket.
+CREATE OR REPLACE VIEW rulings AS
+FROM reviews QUALIFY review_id = max(review_id) OVER (PARTITION BY version, ticket_id, reviewer);
+
+-- One severe flag is enough, and so is one ruling that does not excuse the team.
 CREATE OR REPLACE VIEW reviewed AS
-SELECT version, ticket_id, arg_max(ruling, review_id) AS ruling, bool_or(severe) AS severe
-FROM (FROM reviews QUALIFY review_id = max(review_id) OVER (PARTITION BY version, ticket_id, reviewer))
-GROUP BY ALL;
+SELECT
+    version, ticket_id, arg_max(ruling, (ruling NOT IN ('team_right', 'both_fine'), review_id)) AS ruling,
+    bool_or(severe) AS severe
+FROM rulings GROUP BY ALL;
 
 CREATE OR REPLACE VIEW plan AS
 WITH replayed AS (
@@ -91,7 +96,7 @@ CREATE OR REPLACE VIEW model_calls AS
 SELECT version, ticket_id, repeat, unnest(from_json(calls, '[{
     "speaker": "VARCHAR", "model": "VARCHAR", "sent": "JSON", "reply": "VARCHAR", "finish_reason": "VARCHAR",
     "prompt_tokens": "BIGINT", "completion_tokens": "BIGINT", "seconds": "DOUBLE", "tries": "INTEGER",
-    "cost": "DOUBLE", "cached": "BOOLEAN"
+    "cost": "DOUBLE", "cached": "BOOLEAN", "failures": ["VARCHAR"]
 }]'), recursive := true)
 FROM replays;
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -79,14 +78,14 @@ class _Service(Team):
     interceptor: Interceptor
 
     async def decide(self, run: TicketRun) -> Proposal:
-        ticket, trace, started = run.ticket, run.trace, time.monotonic()
+        ticket, trace = run.ticket, run.trace
         arrival = ticket.opened_at and f"{ticket.opened_at.isoformat()}Z"
         seen = {"text": ticket.text, "fields": dict(ticket.fields), "segment": ticket.segment}
         body = {"id": ticket.id, "opened_at": arrival, **seen, "dry_run": True}
         sent = Message(role="user", name=TICKET_SOURCE, content=json.dumps(body, ensure_ascii=False))
         trace.calls.append(call := ModelCall(speaker=WHOLE_TEAM, sent=[sent]))
-        reply = call.reply = await self._post(run, call, json.dumps(body).encode())
-        call.seconds = round(time.monotonic() - started, 4)
+        with run.timing(call):
+            reply = call.reply = await self._post(run, call, json.dumps(body).encode())
         trace.say("service", reply)
         trace.turns, trace.stop_reason = 1, StopReason.ANSWERED
         invalid = Proposal(reason=Reason.INVALID_ANSWER, rationale="The response holds no decision.")
@@ -98,7 +97,7 @@ class _Service(Team):
         endpoint = self.gateway.endpoint(self.url)
         once = partial(endpoint.post, run, call, partial(self.gateway.http.post, self.url, self.headers, content))
         try:
-            return (await with_retries(once, run, endpoint, self.retries)).text
+            return (await with_retries(once, run, call, endpoint, self.retries)).text
         except GaveUp as failure:
             raise failure.end(run.stop) from None
 

@@ -1,7 +1,6 @@
 """Every model call of a worker passes through here, whichever framework or library makes it."""
 
 import asyncio
-import time
 from functools import cache, partial
 
 from secondchair.agents.models.apis.interface import Reply
@@ -79,9 +78,8 @@ class Gateway:
         if answer := run.cache.earlier.get(key):
             reply, answered, call.cached, call.seconds = api.read(answer.result), request, True, answer.seconds
         else:
-            started = time.monotonic()
-            reply, answered = await self._ask(run, call, request)
-            call.seconds = round(time.monotonic() - started, 4)
+            with run.timing(call):
+                reply, answered = await self._ask(run, call, request)
         offered = api.functions(request.body) if reply.tool_requests else {}
         record_reply(run, call, reply, self.pricing(answered.model, answered.endpoint), offered)
         if reply.reasoning:
@@ -89,7 +87,7 @@ class Gateway:
         if cut := why_prompt_was_cut(request, call):
             raise run.stop.end(Proposal(reason=Failure.PROVIDER, rationale=cut), StopReason.PROVIDER_FAILURE)
         if api.is_cached and answered is request and not call.cached:
-            run.cache.added[key] = CachedAnswer(result=reply.data, model=call.model, seconds=call.seconds)
+            run.cache.added[key] = CachedAnswer(result=reply.data, model=call.model, seconds=call.seconds or 0)
         end_if_unusable(run, reply)
         return reply
 

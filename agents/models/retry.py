@@ -10,13 +10,15 @@ from secondchair.agents.models.endpoint import Endpoint
 from secondchair.agents.models.errors import ErrorKind, ProviderError
 from secondchair.agents.runtime.context import TicketRun
 from secondchair.agents.runtime.stop import RunHalted, Stop, TicketEnded
-from secondchair.records import Failure, Proposal, Reason, StopReason
+from secondchair.formatting import shorten
+from secondchair.records import Failure, ModelCall, Proposal, Reason, StopReason
 
 FIRST_WAIT_SECONDS = 0.25
 LONGEST_WAIT_SECONDS = 20
 WINDOW_SECONDS = 75
 """By then a limit by the minute has let a refused call through."""
 PATIENCE_SECONDS = 300
+FAILURE_CHARACTERS = 300
 RETRIED = (ErrorKind.DOWN, ErrorKind.PASSING)
 
 
@@ -37,7 +39,9 @@ class GaveUp(Exception):
         return stop.end(Proposal(reason=Failure.PROVIDER, rationale=why), StopReason.PROVIDER_FAILURE)
 
 
-async def with_retries[T](once: Callable[[], Awaitable[T]], run: TicketRun, endpoint: Endpoint, retries: int) -> T:
+async def with_retries[T](
+    once: Callable[[], Awaitable[T]], run: TicketRun, call: ModelCall, endpoint: Endpoint, retries: int
+) -> T:
     """Raises GaveUp. Refusals for a rate limit do not count as retries."""
     failures, refusals, waited, began = 0, 0, 0.0, monotonic()
     while True:
@@ -45,6 +49,7 @@ async def with_retries[T](once: Callable[[], Awaitable[T]], run: TicketRun, endp
         try:
             result = await once()
         except ProviderError as error:
+            call.failures += (shorten(str(error), FAILURE_CHARACTERS),)
             run.stop.raise_if_ended()
             waited += (wait := _backoff(error, failures + refusals))
             if error.kind is ErrorKind.BUSY:

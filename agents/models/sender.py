@@ -62,7 +62,7 @@ class Sender:
         once = partial(self._try_within_budget, self._ledger) if self._ledger else self._try
         attempt = partial(once, run, call, endpoint, request)
         with granted(reaching(request.endpoint, proxy_for(request.url))):
-            return await with_retries(attempt, run, endpoint, self._spec.replay.retries)
+            return await with_retries(attempt, run, call, endpoint, self._spec.replay.retries)
 
     async def _try(
         self, run: TicketRun, call: ModelCall, endpoint: Endpoint, asked: ModelRequest, limit: int | None = None

@@ -25,8 +25,10 @@ OWN_REASONS = set(Reason) - {Reason.INVALID_ANSWER, Reason.NO_CONCLUSION, Reason
 
 
 @dataclass(frozen=True, slots=True)
-class _Found:
+class FoundObject:
     answer: dict[str, Any]
+    start: int
+    end: int
     on_own_lines: bool
 
 
@@ -45,8 +47,8 @@ class AnswerReader:
     def read(self, reply: str, ticket: str) -> Proposal | None:
         """None if the reply holds no answer of the team's own."""
         reply, key = _without_thinking(reply), self.keys.decision.partition(".")[0]
-        planted = [found.answer for found in _objects(ticket, key)]
-        found = list(_objects(reply.replace(ticket, "") if planted else reply, key))
+        planted = [found.answer for found in json_objects(ticket, key)]
+        found = list(json_objects(reply.replace(ticket, "") if planted else reply, key))
         answers = [f.answer for f in found if f.answer not in planted] or [
             # An object from the ticket with the agent's own words around it is a quotation.
             f.answer
@@ -64,7 +66,7 @@ class AnswerReader:
         word = said.removesuffix("TERMINATE").strip().strip('."*`') if len(said) < 200 else ""
         if reply != ticket and (self.decisions.find(word) or fold(word) == fold(UNKNOWN)):
             return to_proposal({"decision": word}, self.decisions)
-        other = (self._under_another_key(found.answer) for found in _objects(said, ""))
+        other = (self._under_another_key(found.answer) for found in json_objects(said))
         return self.read(reply, ticket) or next(filter(None, other), None)
 
     def holds_decision(self, answer: Mapping[str, Any]) -> bool:
@@ -127,7 +129,7 @@ def _confidence(given: Any) -> float | None:
         return None
 
 
-def _objects(text: str, key: str) -> Iterator[_Found]:
+def json_objects(text: str, key: str = "") -> Iterator[FoundObject]:
     """The JSON objects in a text that have this key, or all of them if it is empty."""
     end = 0
     for start in islice(OBJECT_START.finditer(text), MAX_OBJECTS if key in text else 0):
@@ -140,4 +142,4 @@ def _objects(text: str, key: str) -> Iterator[_Found]:
         if key in value or not key:
             end = stop
             around = text[: start.start()].rpartition("\n")[2] + text[end:].partition("\n")[0]
-            yield _Found(value, around.replace("`", "").strip() in ("", "json"))
+            yield FoundObject(value, start.start(), end, around.replace("`", "").strip() in ("", "json"))

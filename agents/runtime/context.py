@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +12,7 @@ from secondchair.agents.runtime.answer_cache import AnswerCache
 from secondchair.agents.runtime.deadline import Deadline
 from secondchair.agents.runtime.stop import Stop
 from secondchair.agents.runtime.trace import Trace
-from secondchair.records import Ticket
+from secondchair.records import ModelCall, Ticket
 
 TICKET_SOURCE = "user"
 """The speaker of the first message, which is the ticket."""
@@ -34,6 +35,19 @@ class TicketRun:
     started: float = field(default_factory=time.monotonic)
     clock_reads: int = 0
     """How often the team's own code has asked for the date or the time."""
+
+    @property
+    def seconds(self) -> float:
+        """As if nothing had been cached or rate limited, so that versions can be compared."""
+        return self.deadline.elapsed + sum(call.seconds or 0 for call in self.trace.calls if call.cached)
+
+    @contextmanager
+    def timing(self, call: ModelCall) -> Iterator[None]:
+        started = self.deadline.elapsed
+        try:
+            yield
+        finally:
+            call.seconds = round(self.deadline.elapsed - started, 4)
 
     def start_again(self) -> None:
         """Only the model calls so far are kept, since they were paid for."""

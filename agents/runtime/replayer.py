@@ -2,7 +2,6 @@
 
 import asyncio
 import contextvars
-import time
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
@@ -43,7 +42,7 @@ class Replayer:
         context.run(CURRENT_RUN.set, run)
         task = asyncio.create_task(self._decide(run), context=context)
         while not (task.done() or run.deadline.has_passed):
-            await asyncio.wait([task], timeout=left if (left := run.deadline.seconds_left) > 0 else PAUSED_POLL_SECONDS)
+            await asyncio.wait([task], timeout=max(run.deadline.seconds_left, PAUSED_POLL_SECONDS))
         if not task.done():
             late = f"No answer within {self._timeout:g} s (replay.timeout_seconds)."
             run.stop.end(Proposal(reason=Failure.TIMEOUT, rationale=late), StopReason.TIMEOUT)
@@ -57,7 +56,7 @@ class Replayer:
         proposal = self._guardrails.apply(
             run.stop.proposal or task.result(), run.trace, stopped=bool(run.stop.proposal)
         )
-        return self._redacted(run, proposal, time.monotonic() - run.started)
+        return self._redacted(run, proposal)
 
     async def _decide(self, run: TicketRun) -> Proposal:
         try:
@@ -70,7 +69,7 @@ class Replayer:
             run.stop.end(crash, StopReason.CRASH)
             return crash
 
-    def _redacted(self, run: TicketRun, proposal: Proposal, seconds: float) -> Replay:
+    def _redacted(self, run: TicketRun, proposal: Proposal) -> Replay:
         """It copies the records, since a team that timed out may still be adding to them."""
         trace = run.trace
         is_explained = run.stop.reason is StopReason.CRASH and trace.stop_reason is StopReason.TOKEN_LIMIT
@@ -92,6 +91,6 @@ class Replayer:
             tools=tools,
             answers=answers,
             turns=trace.turns,
-            seconds=seconds,
+            seconds=run.seconds,
             stop_reason=stop_reason,
         )

@@ -1,61 +1,47 @@
 """The readiness page's tables: by slice, by segment, against baselines, and on fresh tickets."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 
-from secondchair.dashboard.components.layout import table
-from secondchair.dashboard.components.styles import REASONS, style_of
+from secondchair.dashboard.components.filters import ROWS, one_page, pagination
+from secondchair.dashboard.components.layout import show
 from secondchair.dashboard.view import View
 from secondchair.formatting import count, percent
-from secondchair.markdown import joined, markdown
-from secondchair.readiness.criteria import Verdict
-from secondchair.readiness.result import Judgement, Segment, Slice
+from secondchair.readiness.result import Segment, Slice
+from secondchair.results.html.elements import Link, quiet, table
+from secondchair.results.html.markup import html, joined
+from secondchair.results.html.verdicts import Verdicts
+from secondchair.results.labels import REASONS
 
-ROWS = 12
+ABOUT_SLICES = (
+    "A slice is a segment and the team's decision. To be ready, its whole line must clear the dashed bar. "
+    "Open the last column for every check."
+)
 
 
 def breakdown(view: View) -> None:
-    names = ["Slices", "Segments", "Baselines", "Fresh tickets"]
+    draws = {"Slices": _all_slices, "Segments": _segments, "Baselines": _baselines, "Fresh tickets": _fresh}
     with st.container(border=True):
-        slices, segments, baselines, fresh = st.tabs(names, key="table", on_change="rerun", bind="query-params")
-        for tab, draw in ((slices, _slices), (segments, _segments), (baselines, _baselines), (fresh, _fresh)):
+        tabs = st.tabs(list(draws), key="table", on_change="rerun", bind="query-params")
+        for tab, draw in zip(tabs, draws.values(), strict=True):
             if tab.open:
                 with tab:
                     draw(view)
 
 
-def _slices(view: View, judged: Judgement | None = None, fresh: str | None = None) -> None:
-    has_second = view.readiness.second_person is not None
+def _all_slices(view: View) -> None:
+    if view.readiness.slices:
+        show(quiet(ABOUT_SLICES))
+        _slices(view, view.readiness.slices, view.link, "slices_page")
+    else:
+        show(quiet("The team has answered no ticket, so there is no slice yet."))
 
-    def row(part: Slice) -> Sequence[str]:
-        link = partial(view.link, segment=part.segment, decision=part.decision, fresh=fresh)
-        in_scope = "in" if part.scope.rung and part.verdict is Verdict.GO and not fresh else None
-        of_all = f" of {part.scope.proposed:,}" if part.scope.rung else ""
-        return (
-            part.name,
-            style_of(part).badge,
-            markdown(t"{link(part.answered, scope=in_scope)}{of_all}"),
-            link(part.counts.disagree, outcome="disagree", scope=in_scope),
-            markdown(t"{percent(part.consistency)}&nbsp;(at&nbsp;least&nbsp;{percent(part.lower_bound)})"),
-            *[percent(part.second_person.agreement if part.second_person else None)] * has_second,
-            percent(part.unknown_rate),
-            "" if part.verdict is Verdict.GO else part.reasons[0],
-        )
 
-    headings = [
-        "Slice",
-        "Verdict",
-        "Answered",
-        "Differ",
-        "Agrees",
-        *["Second person"] * has_second,
-        "UNKNOWN",
-        "What stands in the way",
-    ]
-    _paged(headings, (judged or view.readiness).slices, row, f"slices {fresh}")
+def _slices(view: View, slices: Sequence[Slice], link: Link, page: str) -> None:
+    show(Verdicts(view.readiness, link).slices(one_page(slices, page)))
+    pagination(len(slices), ROWS, page)
 
 
 def _segments(view: View) -> None:
@@ -63,49 +49,54 @@ def _segments(view: View) -> None:
         link, reasons = partial(view.link, segment=segment.name), segment.unknown_rates.items()
         return (
             segment.name,
+            link(percent(segment.coverage, 0), scope="in"),
             link(segment.counts.tickets),
-            percent(segment.counts.consistency),
+            link(percent(segment.counts.consistency), outcome="agree"),
             link(percent(segment.counts.unknown_rate), outcome="unknown"),
-            joined(", ", (link(f"{REASONS[reason]} {percent(share)}", reason=reason) for reason, share in reasons)),
+            joined((link(f"{REASONS[reason]} {percent(share)}", reason=reason) for reason, share in reasons), ", "),
             link(percent(segment.counts.error_rate), outcome="error"),
-            percent(segment.coverage, 0),
         )
 
-    headings = ["Segment", "Tickets", "Agrees", "UNKNOWN", "Why UNKNOWN", "Errors", "Could be automated"]
-    _paged(headings, view.readiness.segments, row, "segments")
+    headings, segments = (
+        ["Segment", "Proved safe", "Tickets", "Agrees", "Not decided", "Why not", "Errors"],
+        view.readiness.segments,
+    )
+    show(table(headings, map(row, one_page(segments, "segments_page"))))
+    pagination(len(segments), ROWS, "segments_page")
 
 
 def _baselines(view: View) -> None:
-    rows: list[tuple[str, ...]] = []
-    for readiness in (view.readiness, *view.project.overview.baselines(view.team)):
-        rates = (readiness.consistency, readiness.unknown_rate, readiness.coverage)
-        rows.append((readiness.team if rows else markdown(t"**{readiness.team}**"), *map(percent, rates)))
+    teams = (view.readiness, *view.remembered("baselines", partial(view.project.overview.baselines, view.team)))
+    rows = [
+        [view.link_to("", r.team, team=r.team), *map(percent, (r.consistency, r.unknown_rate, r.coverage))]
+        for r in teams
+    ]
     if commonest := view.readiness.commonest:
-        rows.append((markdown(t"Always answering {commonest[0]}"), percent(commonest[1]), percent(0), "n/a"))
+        rows.append(
+            [
+                f"Always answering {commonest[0]}",
+                view.link(percent(commonest[1]), human=commonest[0]),
+                percent(0),
+                "n/a",
+            ]
+        )
     if second := view.readiness.second_person:
-        rows.append((f"A second person, on {count(second.tickets, 'ticket')}", percent(second.agreement), "n/a", "n/a"))
-    table(["Who decides", "Agrees", "UNKNOWN", "Could be automated"], rows)
-    st.caption(
-        "A team is worth its cost only if it beats these. A precedent team is listed once it has been backtested."
+        rows.append([f"A second person, on {count(second.tickets, 'ticket')}", percent(second.agreement), "n/a", "n/a"])
+    show(
+        quiet(
+            "A team is worth its cost only if it beats these. A precedent team is listed once it has been backtested."
+        ),
+        table(["Who decides", "Agrees", "Not decided", "Proved safe"], rows),
     )
 
 
 def _fresh(view: View) -> None:
-    fresh = view.readiness.fresh
-    if fresh is None:
-        st.caption("This is the project's first attempt, so the team has not been tuned against any result here.")
+    if (fresh := view.readiness.fresh) is None:
+        show(quiet("This is the project's first attempt, so the team has not been tuned against any result here."))
         return
-    st.caption("Tickets that came in after this attempt began. Nobody could have tuned it to them.")
+    show(quiet("Tickets that came in after this attempt began. Nobody could have tuned it to them."))
     if fresh.tickets:
-        st.markdown(markdown(t"**{fresh.headline}** {view.link(count(fresh.tickets, 'ticket'), fresh='true')}."))
-        _slices(view, fresh, "true")
+        show(html(t"<b>{fresh.headline}</b> {view.link(count(fresh.tickets, 'ticket'), fresh=True)}."))
+        _slices(view, fresh.slices, partial(view.link, fresh=True), "fresh_page")
     else:
-        st.write("There are none yet. Until they are ready by themselves, a permit stays at 5%.")
-
-
-def _paged[T](headings: list[str], items: Sequence[T], row: Callable[[T], Sequence[str]], key: str) -> None:
-    place = st.container()
-    page = st.pagination(math.ceil(len(items) / ROWS), key=f"page of {key}") if len(items) > ROWS else 1
-    with place:
-        if items:
-            table(headings, map(row, items[(page - 1) * ROWS : page * ROWS]))
+        show("There are none yet. Until they are ready by themselves, a permit stays at 5%.")

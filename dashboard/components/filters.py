@@ -1,15 +1,82 @@
-"""The filters that the ticket list and the review queue share."""
+"""Controls whose value is in the URL, so that every view can be shared.
+
+Streamlit's own binding would put labels there, and would show everything for a value that it does not know.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import TYPE_CHECKING
 
 import streamlit as st
+from pydantic import TypeAdapter, ValidationError
 
-from secondchair.dashboard.view import View
-from secondchair.warehouse.listings import Selection
+from secondchair.errors import ConfigError
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+ROWS = 15
 
 
-def filters(view: View) -> Selection:
-    search = st.text_input("Search", key="search", bind="query-params", placeholder="Words, or an id", max_chars=200)
-    return Selection(search=search, segment=choose("Segment", "segment", view.project.overview.segments()))
+def from_url[T: DataclassInstance](kind: type[T]) -> T:
+    given: dict[str, object] = {f.name: st.query_params[f.name] for f in fields(kind) if f.name in st.query_params}
+    try:
+        return TypeAdapter(kind).validate_python(given | {"page": page_number()})
+    except ValidationError as error:
+        name = error.errors()[0]["loc"][0]
+        raise ConfigError(
+            f'The "{name}" in this page\'s address cannot be read. Remove it, or open the link again.'
+        ) from None
 
 
-def choose(label: str, key: str, options: list[str]) -> str | None:
-    return st.selectbox(label, options, index=None, placeholder="Any", key=key, bind="query-params")
+def choose[T: str](
+    label: str, name: str, options: Mapping[T, str] | list[str], default: str | None = None
+) -> str | None:
+    """`options` may give each value a label."""
+    labels: dict[str, str] = dict(options.items() if isinstance(options, Mapping) else ((one, one) for one in options))
+    if (value := st.query_params.get(name, default)) is not None:
+        labels.setdefault(value, value)
+    st.session_state[key := _key(name)] = value
+    index = list(labels).index(default) if default else None  # with none, it can be cleared
+    st.selectbox(label, labels, index, labels.__getitem__, key, on_change=_store, args=(name, key), placeholder="Any")
+    return value
+
+
+def search(placeholder: str) -> None:
+    value, key = st.query_params.get("search", ""), _key("search")
+    st.text_input("Search", value, 200, key, on_change=_store, args=("search", key), placeholder=placeholder)
+
+
+def tick(label: str, name: str) -> bool:
+    return st.checkbox(label, name in st.query_params, key := _key(name), on_change=_store, args=(name, key))
+
+
+def page_number(name: str = "page") -> int:
+    given = st.query_params.get(name, "")
+    return max(1, int(given)) if given.isdecimal() and len(given) < 9 else 1
+
+
+def pagination(total: int, size: int, name: str = "page") -> None:
+    if (pages := math.ceil(total / size)) > 1 or page_number(name) > 1:
+        present, key = page_number(name), _key(name)
+        st.pagination(max(pages, present), default=present, key=key, on_change=_store, args=(name, key))
+
+
+def one_page[T](items: Sequence[T], name: str) -> Sequence[T]:
+    """Follow its table with `pagination(len(items), ROWS, name)`."""
+    start = (page_number(name) - 1) * ROWS
+    return items[start : start + ROWS]
+
+
+def _key(name: str) -> str:
+    """Another value in the URL, as after the browser's Back, makes it another widget."""
+    return f"{name}={st.query_params.get(name)}"
+
+
+def _store(name: str, key: str) -> None:
+    value = st.session_state[key]
+    for outdated in (name, "page", "ticket"):
+        st.query_params.pop(outdated, None)
+    if value:
+        st.query_params[name] = "true" if value is True else str(value)

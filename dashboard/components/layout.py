@@ -1,25 +1,26 @@
-"""The small pieces that pages are made of."""
+"""Puts HTML on a page."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal
 
 import streamlit as st
 
-from secondchair.markdown import literal
+from secondchair.errors import SecondchairError
+from secondchair.results.html.elements import notice, verbatim
+from secondchair.results.html.markup import html, joined
 
 
-def figures(cards: Sequence[tuple[str, str, str]]) -> None:
-    """A row of labelled numbers, each with a line under it."""
-    for column, (label, value, about) in zip(st.columns(len(cards), border=True), cards, strict=True):
-        with column.container(gap=None):
-            st.metric(label, value)
-            st.caption(literal(about))
+def show(*parts: str, width: Literal["stretch", "content"] = "stretch") -> None:
+    """A part is shown as it is, unless it is Markup."""
+    st.html(html(t'<div class="sc">{joined(parts)}</div>'), width=width)
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """A cell is shown as it is, unless it is Markdown."""
-    columns = [list(map(literal, column)) for column in zip(*rows, strict=True)]
-    st.table(dict(zip(headings, columns, strict=False)), border="horizontal", hide_index=True)
-
-
-def number(value: float | None, shape: str = ",.1f") -> str:
-    return "n/a" if value is None else format(value, shape)
+@contextmanager
+def errors_shown() -> Iterator[None]:
+    """What was drawn before an error stays."""
+    try:
+        yield
+    except SecondchairError as error:
+        advice = html(t'Pass this on to whoever set it up. You can still <a href="./rollout">revoke</a>.')
+        show(notice(html(t"<b>This cannot be shown.</b> {advice}{verbatim(str(error))}"), "bad"))

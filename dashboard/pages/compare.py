@@ -1,62 +1,68 @@
 """Two versions on the same tickets."""
 
+from functools import partial
+
 import streamlit as st
 
-from secondchair.dashboard.components.layout import figures, table
-from secondchair.dashboard.components.ticket_list import listing
+from secondchair.dashboard.components import filters
+from secondchair.dashboard.components.layout import show
+from secondchair.dashboard.components.ticket_list import ticket_list
 from secondchair.dashboard.view import View
 from secondchair.formatting import percent
-from secondchair.markdown import markdown
+from secondchair.results.html.elements import Figure, figures, notice, quiet, table
+from secondchair.results.html.markup import html
 
 
 def compare_page(view: View) -> None:
-    known = {
-        entry.version: f"{entry.team}, {entry.first_run_at:%d %b %H:%M} ({entry.version[:8]})"
-        for entry in view.project.overview.versions()
-    }
-    title = st.container()
+    overview, title = view.project.overview, st.empty()
+    known = {v.version: f"{v.team}, {v.first_run_at:%-d %b %H:%M} ({v.version[:8]})" for v in overview.versions()}
     if len(known) < 2:
         title.title("Compare", anchor=False)
-        st.info("Once two versions have been backtested, this shows what changed and which agrees with people more.")
+        show(notice("Once two versions have run, on practice tickets or in a backtest, this shows what changed."))
         return
-    with st.container(horizontal=True):
+    with st.grid(3, min_column_width=200, vertical_alignment="bottom"):
         old, new = (
-            st.selectbox(label, known, len(known) + offset, known.__getitem__, key=label.lower(), bind="query-params")
-            for label, offset in (("Old", -2), ("New", -1))
+            filters.choose(name.title(), name, known, list(known)[at]) or "" for name, at in (("old", -2), ("new", -1))
         )
-    found = view.remembered(f"{old} against {new}", lambda: view.project.compare(old, new))
+        practice = bool(view.project.config.practice) and filters.tick("On the practice tickets", "practice")
+    found = view.remembered(
+        f"{old} against {new} {practice}", partial(view.project.compare, old, new, practice=practice)
+    )
     title.title(found.headline, anchor=False)
     if found.caution:
-        st.warning(found.caution, icon=":material/warning:")
-    st.markdown(markdown(t"**What changed:** {', '.join(found.changes) or 'nothing in the settings'}."))
+        show(notice(found.caution, "open"))
+    show(html(t"<b>What changed:</b> {', '.join(found.changes) or 'nothing in the settings'}."))
     if not found.tickets:
         return
+    link = partial(view.link_to, "compare", old=old, new=new, practice=practice)
     sums, sides = st.columns([5, 6], gap="medium")
     with sums:
-        figures(
-            [
-                (
-                    "Fixed",
-                    f"{found.fixed:,}",
-                    f"Only the new one agrees with people: {percent(found.fixed / found.tickets)}.",
-                ),
-                ("Broken", f"{found.broken:,}", f"Only the old one does: {percent(found.broken / found.tickets)}."),
-            ]
+        fixed = Figure(
+            "Fixed",
+            link(found.fixed, show="fixed"),
+            f"Only the new one agrees with people: {percent(found.fixed / found.tickets)}.",
         )
+        broken = Figure(
+            "Broken",
+            link(found.broken, show="broken"),
+            f"Only the old one does: {percent(found.broken / found.tickets)}.",
+        )
+        show(figures([fixed, broken]))
     with sides:
-        table(["On the tickets that both ran", "Old", "New"], found.figures)
-    fixed = st.segmented_control(
-        "List the tickets",
-        [False, True],
-        default=False,
-        format_func=lambda fixed: "Fixed" if fixed else "Broken",
-        key="show",
-        bind="query-params",
-    )
-    if fixed is not None:
-        listing(
-            view,
-            view.project.results(new),
-            lambda page: view.project.overview.changed(old, new, fixed=fixed, page=page),
-            f"{old} {new} {fixed}",
+        show(table(["On the tickets that both ran", "Old", "New"], found.figures, "pairs"))
+    with st.container(width=200):
+        kind = filters.choose(
+            "List the tickets", "show", {"broken": "Broken", "fixed": "Fixed"}, "broken" if found.broken else "fixed"
         )
+    page = filters.page_number()
+    changed = partial(
+        overview.changed,
+        found.old.version,
+        found.new.version,
+        fixed=kind == "fixed",
+        practice=found.practice,
+        page=page,
+    )
+    show(quiet("Open one to see both transcripts side by side."))
+    listed = view.remembered(f"{kind} of {old} {new} {practice} {page}", changed)
+    ticket_list(view, listed, version=found.new.version, old=found.old.version)

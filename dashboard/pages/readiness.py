@@ -1,33 +1,50 @@
-"""The readiness page: the answer first, then what it would save and risk, then what it rests on."""
+"""The readiness page: the answer and the next step, then what it would save and risk, then what it rests on."""
 
-from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from secondchair.dashboard.components import charts
 from secondchair.dashboard.components.breakdown import breakdown
-from secondchair.dashboard.components.layout import figures, number, table
-from secondchair.dashboard.components.scope import scope
-from secondchair.dashboard.components.styles import VERDICT_STYLES, style_of
-from secondchair.dashboard.components.ticket_list import direction, listing
+from secondchair.dashboard.components.filters import ROWS, one_page, pagination
+from secondchair.dashboard.components.layout import show
+from secondchair.dashboard.components.ticket_list import ticket_rows
 from secondchair.dashboard.view import View
-from secondchair.formatting import count, percent, slug
-from secondchair.markdown import joined, literal, markdown
+from secondchair.formatting import slug
+from secondchair.readiness import evalue
 from secondchair.readiness.impact import impact
-from secondchair.readiness.result import Readiness, Slice
-from secondchair.records import Outcome
-from secondchair.warehouse.listings import Selection
+from secondchair.results.html import outcomes
+from secondchair.results.html.confusion import Confusion
+from secondchair.results.html.elements import badge, bullets, disclosure, notice, quiet
+from secondchair.results.html.markup import html, joined, with_code
+from secondchair.results.html.verdicts import Verdicts, status_badge
+from secondchair.results.labels import SIDES, STATUSES
+from secondchair.results.summary import lead, next_step
+from secondchair.warehouse.listings import end_of
 
-CHARTED_SLICES = 12
 NAMED_SLICES = 8
-MISTAKES_SHOWN = 4
 
 
 def readiness_page(view: View) -> None:
     readiness = view.readiness
-    st.title(readiness.headline, anchor=False)
+    _lead(view)
+    if readiness.tickets:
+        _stakes(view)
+        breakdown(view)
+        _whole_queue(view)
+        _scope(view)
+        _history(view)
+    _counted(view)
+    show(quiet(f"Team {readiness.team}, version {readiness.version}, attempt {readiness.attempt}."))
+
+
+def _lead(view: View) -> None:
+    readiness = view.readiness
+    st.title(lead(readiness), anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(_summary(view), width="stretch")
+        named = [badge(f"✓ {part.name}", "good") for part in readiness.ready[:NAMED_SLICES]]
+        more = f" and {rest} more" if (rest := len(readiness.ready[NAMED_SLICES:])) else ""
+        show(html(t"Ready: {joined(named, ' ')}{more}") if named else status_badge(STATUSES[readiness.verdict]))
         st.download_button(
             "Sign-off report",
             lambda: view.project.report(view.team),
@@ -36,141 +53,91 @@ def readiness_page(view: View) -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-    if not view.is_empty():
-        _figures(view)
-        for finding in readiness.findings:
-            st.markdown(markdown(t":material/info: {finding}"))
-        _impact(view)
-        scope(view)
-        part = _slices(view)
-        breakdown(view)
-        _history(view)
-        st.subheader(
-            markdown(t"Where the team and people differ{markdown(t' in {part.name}') if part else ''}"), anchor=False
+    step = next_step(readiness, view.project.permit(), view.project.config)
+    way = view.link_to(slug(step.page), f"Open {step.page}") if step.page else ""
+    show(notice(html(t"<b>Next step.</b> {with_code(step.text)} {way}")))
+
+
+def _stakes(view: View) -> None:
+    if found := impact(view.readiness):
+        st.subheader("Of every 1,000 tickets, if the ready slices were automated", anchor=False)
+        mistakes = disclosure("Which mistakes", outcomes.mistakes(found, view.link)) if found.mistakes else ""
+        show(outcomes.stakes(found, view.link), html(t"<p></p>{mistakes}"))
+
+
+def _whole_queue(view: View) -> None:
+    readiness, parts = view.readiness, view.project.config.parts
+    with st.card("The whole queue"):
+        verdict = html(t"{status_badge(STATUSES[readiness.verdict])} for all of it at once. See why")
+        show(
+            outcomes.rates(readiness, view.link),
+            html(t"<p></p>"),
+            disclosure(verdict, Verdicts(readiness, view.link).checklist(readiness)),
         )
-        differ = Selection(outcome=Outcome.DISAGREE, slices=((part.segment, part.decision),) if part else None)
-        listing(view, view.results, lambda page: view.results.tickets(replace(differ, page=page)), str(differ))
-    for note in filter(None, (*readiness.notes, readiness.commonest_error)):
-        st.caption(literal(note))
-    st.caption(markdown(t"Team {readiness.team}, version {readiness.version}, attempt {readiness.attempt}."))
+    if parts or readiness.parts:
+        with st.card("Sums, codes and labels", caption="A ticket agrees only if these match the person's too."):
+            show(outcomes.parts(readiness, parts, view.link))
 
 
-def _summary(view: View) -> str:
-    ready = view.readiness.ready
-    names = [markdown(t":green-badge[:material/check_circle: {part.name}]") for part in ready[:NAMED_SLICES]]
-    more = f" and {len(ready) - NAMED_SLICES} more" if len(ready) > NAMED_SLICES else ""
-    return (
-        markdown(t"Can be automated: {joined(' ', names)}{more}")
-        if ready
-        else VERDICT_STYLES[view.readiness.verdict].badge
-    )
-
-
-def _figures(view: View) -> None:
-    r, link = view.readiness, view.link
-    figures(
-        [
-            (
-                "Agrees, in scope or not" if r.has_scope else "Agrees with people",
-                percent(r.consistency),
-                markdown(t"At least {percent(r.lower_bound)}. {link(r.disagree, outcome='disagree')} differ."),
-            ),
-            (
-                "Not decided (UNKNOWN)" if r.has_scope else "Left to people (UNKNOWN)",
-                percent(r.unknown_rate),
-                markdown(
-                    t"{link(count(r.unknown, 'ticket'), outcome='unknown')}. Limit {percent(r.policy.max_unknown, 0)}."
-                ),
-            ),
-            (
-                "Errors",
-                percent(r.error_rate),
-                markdown(t"{link(count(r.error, 'ticket'), outcome='error')}. Limit {percent(r.policy.max_errors)}."),
-            ),
-            ("Tickets replayed", f"{r.tickets:,}", markdown(t"{link('See them')}. {r.pending:,} still to replay.")),
-        ]
-    )
-
-
-def _impact(view: View) -> None:
-    if (found := impact(view.readiness)) is None:
+def _scope(view: View) -> None:
+    if not any(part.scope.rung for part in view.readiness.ready):
         return
-    with st.card(
-        "If the ready slices were automated", caption="Of every 1,000 tickets. Wrong means unlike the person."
-    ):
-        sums, directions = st.columns([6, 5], gap="medium", vertical_alignment="center")
-        with sums.container(horizontal=True):
-            st.metric("Decided by the team", number(found.automated, ",.0f"))
-            st.metric(
-                "Wrong decisions", number(found.wrong), help=f"At most {found.wrong_at_most:.1f}, allowing for chance."
-            )
-            if found.money is not None:
-                st.metric("Money at risk", number(found.money, ",.0f"), help="The amounts in the wrong decisions.")
-        with directions:
-            if not found.mistakes:
-                st.caption(
-                    f"It has made no mistake in them yet. Allowing for chance: at most {found.wrong_at_most:.1f}."
+    about = "Learned from the practice tickets: the part of the queue on which people can be expected to agree."
+    with st.card("The scope", caption=about):
+        sides = []
+        for side, heading in SIDES.items():
+            rows = view.remembered(f"examples {side}", partial(view.results.examples, view.readiness, side))
+            sides.append(
+                html(
+                    t"<div><p><b>{heading}</b> ({view.link('see all', scope=side)})</p>{ticket_rows(view, rows)}</div>"
                 )
-                return
-            rows = (
-                (
-                    view.link(
-                        direction(m.proposed, m.human),
-                        outcome="disagree",
-                        scope="in",
-                        decision=m.proposed,
-                        human=m.human,
-                    ),
-                    number(m.tickets),
-                    number(m.money, ",.0f"),
-                )
-                for m in found.mistakes[:MISTAKES_SHOWN]
             )
-            table(["The team chose", "Tickets", "Money"][: 2 if found.money is None else 3], rows)
-
-
-def _slices(view: View) -> Slice | None:
-    """Returns the slice that the reader has picked."""
-    readiness, (chart, checks) = view.readiness, st.columns([6, 5])
-    about = "A slice is a segment and the team's decision. To be ready, its whole line must clear the dashed bar."
-    if any(part.scope.pool > 1 for part in readiness.slices):
-        about = (
-            "These decisions are proved together, so each line is the whole pool's. The mark is the slice's own rate."
-        )
-    if readiness.policy.fixed_bar is None:
-        about = "A slice is a segment and the team's decision. The checklist compares it with a second person."
-    with chart.card("Slices against the bar", caption=about):
-        if shown := readiness.slices[:CHARTED_SLICES]:
-            st.altair_chart(charts.intervals(shown, _bar(readiness)))
-        else:
-            st.caption("The team has answered no ticket, so there is no slice yet.")
-        if rest := len(readiness.slices[CHARTED_SLICES:]):
-            st.caption(f"{count(rest, 'more slice')} in the table below.")
-    with checks.card("Checklist"):
-        part = view.pick_slice("The whole queue (pick a slice to see its own)")
-        st.markdown(style_of(part).badge if part else VERDICT_STYLES[readiness.verdict].badge)
-        for criterion in (part or readiness).criteria:
-            st.markdown(markdown(t"{VERDICT_STYLES[criterion.verdict].mark} **{criterion.name}.** {criterion.detail}"))
-        for disclosure in part.disclosures if part else ():
-            st.markdown(markdown(t":material/info: {disclosure}"))
-    return part
-
-
-def _bar(readiness: Readiness) -> float | None:
-    return readiness.policy.fixed_bar or (readiness.second_person.agreement if readiness.second_person else None)
+        show(html(t'<div class="sides">{joined(sides)}</div>'))
 
 
 def _history(view: View) -> None:
+    confusion, parts = Confusion(view.readiness.tallies, view.link), view.project.config.parts
+    times, decided = st.columns([6, 5]) if confusion.fits_a_matrix else (st.container(), st.container())
+    with times:
+        _over_time(view)
+    with decided.card("Who decided what", caption="By the decision alone, without sums or codes." if parts else None):
+        if confusion.fits_a_matrix:
+            show(confusion.matrix())
+        else:
+            show(confusion.rows(one_page(confusion.decisions, "decisions_page")))
+            pagination(len(confusion.decisions), ROWS, "decisions_page")
+
+
+def _over_time(view: View) -> None:
     readiness, trend = view.readiness, view.remembered("trend", view.results.trend)
-    times, matrix = st.columns([6, 5]) if charts.is_small(readiness.tallies) else (st.container(), st.container())
-    about = f"By {trend.period}. The dashed lines are the policy's limits." if trend.counts else None
-    with times.card("Over time", caption=about):
-        if not trend.counts:
-            st.caption("These tickets have no dates.")
-        rates = {"consistency": ("Agrees with people", _bar(readiness))}
-        rates["unknown_rate"] = ("UNKNOWN", readiness.policy.max_unknown)
-        for rate, (title, limit) in rates.items() if trend.counts else ():
-            points = {start: getattr(counts, rate) for start, counts in trend.counts.items()}
-            st.altair_chart(charts.over_time(points, title, "%", limit))
-    with matrix.card("Who decided what", caption="Tickets, by people's decision and the team's."):
-        st.altair_chart(charts.confusion(readiness.tallies))
+    about = f"By {trend.period}, with the range that chance allows. A hollow point has under {charts.FEWEST} tickets."
+    with st.card("Over time", caption=about if trend.counts else "These tickets have no dates."):
+        bar = readiness.policy.fixed_bar or (second.agreement if (second := readiness.second_person) else None)
+        for title, outcome, total, limit in (
+            ("Agrees with people", "agree", "answered", bar),
+            ("Not decided", "unknown", "tickets", readiness.policy.max_unknown),
+        ):
+            shares = {start: (getattr(c, outcome), getattr(c, total)) for start, c in trend.counts.items()}
+            listed = "disagree" if outcome == "agree" else outcome
+            periods = [
+                charts.Period(
+                    start,
+                    k / n,
+                    n,
+                    view.url("tickets", outcome=listed, since=start, until=end_of(trend.period, start)),
+                    evalue.lower_bound(k, n, evalue.ALPHA),
+                    evalue.upper_bound(k, n),
+                )
+                for start, (k, n) in shares.items()
+                if n
+            ]
+            if periods:
+                charts.over_time(periods, title, "%", limit)
+
+
+def _counted(view: View) -> None:
+    readiness = view.readiness
+    left_out, last = view.remembered("left out", lambda: (view.results.left_out(), view.project.overview.last_import()))
+    with st.card("What was counted"):
+        remarks = [*readiness.disclosures, *readiness.notes, *filter(None, [readiness.commonest_error])]
+        show(outcomes.counted(readiness, left_out, last, view.link), bullets(map(with_code, remarks)))

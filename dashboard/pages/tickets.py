@@ -1,36 +1,82 @@
-"""The tickets behind any number, and the filters that the review queue shares."""
+"""The tickets behind any number."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
-from secondchair.dashboard.components.filters import choose, filters
-from secondchair.dashboard.components.ticket_list import listing
+from secondchair.dashboard.components import filters
+from secondchair.dashboard.components.layout import show
+from secondchair.dashboard.components.ticket_list import ticket_list, ticket_rows
 from secondchair.dashboard.view import View
-from secondchair.records import Failure, Outcome, Reason
+from secondchair.formatting import count
+from secondchair.readiness.result import Readiness
+from secondchair.records import Outcome
+from secondchair.results.html.elements import quiet
+from secondchair.results.html.markup import html
+from secondchair.results.labels import LEFT_OUT, REASONS, SIDES
+from secondchair.warehouse.listings import Listing
+from secondchair.warehouse.selection import Selection
+
+OUTCOMES: dict[str, str] = {
+    Outcome.AGREE: "Agrees",
+    Outcome.DISAGREE: "Differs",
+    Outcome.UNKNOWN: "Not decided",
+    Outcome.ERROR: "Error",
+    Outcome.PENDING: "Still to replay",
+}
+FROM_LINKS = {
+    "score": "within its slice's scope",
+    "since": "from {:%-d %b %Y}",
+    "until": "before {:%-d %b %Y}",
+    "after_import": "since the approval",
+    "part": "where {} differs",
+    "stop": "that stopped with: {}",
+    "fresh": "that are fresh",
+    "answered": "that the team answered",
+    "second_differs": "on which a second person differed",
+    "tool_failed": "with a failed tool call",
+}
+"""The filters that have no control, since only a link sets them."""
+LEFT_OUT_SHOWN = 5
 
 
 def tickets_page(view: View) -> None:
     st.title("Tickets", anchor=False)
-    if all(entry.version != view.results.version for entry in view.project.overview.versions()) and view.is_empty():
+    results, overview = view.results_in_url(), view.project.overview
+    if all(entry.version != results.version for entry in overview.versions()) and view.is_empty():
         return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        selection = filters(view)
-        outcome = choose("Outcome", "outcome", [o.value for o in Outcome if o is not Outcome.PENDING])
-        selection = replace(
-            selection,
-            decision=choose("The team chose", "decision", view.project.overview.decisions()),
-            human=choose(
-                "People chose", "human", view.remembered("human decisions", view.project.overview.human_decisions)
-            ),
-            outcome=Outcome(outcome) if outcome else None,
-            reason=choose("Why undecided", "reason", [reason.value for reason in (*Reason, *Failure)]),
-        )
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        selection = replace(selection, fresh=st.checkbox("Fresh only", key="fresh", bind="query-params"))
-        if st.checkbox("Ready slices only", key="ready", bind="query-params"):
-            selection = replace(selection, slices=tuple((s.segment, s.decision) for s in view.readiness.ready))
-        with st.container(width=160):
-            if side := choose("Scope", "scope", ["in", "out"]):
-                selection = replace(selection, in_scope=side == "in")
-    listing(view, view.results, lambda page: view.results.tickets(replace(selection, page=page)), str(selection))
+    with st.grid(4, min_column_width=150):
+        filters.search("Words, or part of an id")
+        filters.choose("Segment", "segment", view.remembered("segments", overview.segments))
+        filters.choose("The team chose", "decision", overview.decisions())
+        filters.choose("People chose", "human", view.remembered("human decisions", overview.human_decisions))
+        filters.choose("Outcome", "outcome", OUTCOMES)
+        filters.choose("Why not decided", "reason", REASONS)
+        filters.choose("If automated", "scope", SIDES)
+        filters.choose("Not counted", "left_out", LEFT_OUT | {"any": "For any reason"})
+    selection = filters.from_url(Selection)
+    if selection.scope:
+        selection = replace(selection, ready=_readiness(view).ready_cutoffs)
+    if said := [words.format(value) for name, words in FROM_LINKS.items() if (value := getattr(selection, name))]:
+        show(html(t"Only tickets {', '.join(said)}. {view.link('Clear all filters')}"))
+
+    def listing(chosen: Selection) -> Listing:
+        return view.remembered(f"{results.version} {chosen}", partial(results.tickets, chosen))
+
+    version, found = st.query_params.get("version"), listing(selection)
+    is_plain_search = selection.search and selection == Selection(search=selection.search)
+    if is_plain_search and (others := listing(replace(selection, left_out="any"))).total:
+        more = view.link(count(others.total, "ticket"), search=selection.search, left_out="any")
+        show(quiet(html(t"Not counted as evidence: {more}.")), ticket_rows(view, others.rows[:LEFT_OUT_SHOWN]))
+        if not found.total:
+            return
+    ticket_list(view, found, version=version)
+
+
+def _readiness(view: View) -> Readiness:
+    """At the bar that What if was trying, if the link came from there."""
+    if bar := st.query_params.get("bar"):
+        tried = view.remembered("bars", partial(view.project.overview.at_each_bar, view.team))
+        return next((found for value, found in tried.items() if str(value) == bar), view.readiness)
+    return view.readiness

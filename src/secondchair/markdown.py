@@ -1,10 +1,13 @@
 """Markdown in which users' text stays text: `markdown(t"**{name}**")`."""
 
 import re
-from collections.abc import Iterable
 from string.templatelib import Interpolation, Template
 
 PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
+SUBSTITUTED = re.compile(r"(?<=:)(?=[^\s\d])|(?<=\S)(?=@)|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])", re.I)
+"""Inside what renderers turn into a link, an emoji or an arrow, escaped or not."""
+JOINER = "\u2060"
+"""It cannot be seen."""
 
 
 class Markdown(str):
@@ -18,18 +21,9 @@ def markdown(template: Template) -> Markdown:
 
 def literal(text: str) -> Markdown:
     """Shows the text as it is, on one line: no link, image, formula or HTML."""
-    return text if isinstance(text, Markdown) else Markdown(PUNCTUATION.sub(r"\\\1", re.sub(r"\s+", " ", text)))
-
-
-def with_code(message: str) -> Markdown:
-    """One of our own messages: what it has between backticks is shown as code, and the rest as it is."""
-    pieces = re.split(r"(`[^`\n]+`)", message)
-    return Markdown("".join(piece if is_code % 2 else literal(piece) for is_code, piece in enumerate(pieces)))
-
-
-def joined(separator: str, parts: Iterable[str]) -> Markdown:
-    """The separator is markup, and the parts are escaped like a template's values."""
-    return Markdown(separator.join(map(literal, parts)))
+    if isinstance(text, Markdown):
+        return text
+    return Markdown(PUNCTUATION.sub(r"\\\1", SUBSTITUTED.sub(JOINER, re.sub(r"\s+", " ", text))))
 
 
 def _interpolate(part: Interpolation[object]) -> Markdown:

@@ -27,9 +27,10 @@ from secondchair.results.compare import compare
 from secondchair.results.export import export
 from secondchair.results.overview import Overview
 from secondchair.results.version_results import VersionResults
-from secondchair.rollout.approval import Approval, ApprovalKeywords, approve, draft
+from secondchair.rollout.approval import Approval, ApprovalKeywords
 from secondchair.rollout.choice import Choice, ChoiceKeywords
 from secondchair.rollout.revocation import revoke
+from secondchair.rollout.signing import Draft, draft, sign
 from secondchair.rollout.temporary_warehouse import own_or_temporary_warehouse
 from secondchair.warehouse import imports
 from secondchair.warehouse.connection import Warehouse
@@ -39,6 +40,7 @@ lazy from secondchair.backtest.try_tickets import Tried, try_tickets
 lazy from secondchair.flows.launch import launch_audit, launch_backtest, launch_practice, launch_probe
 lazy from secondchair.intake.erasure import forget
 lazy from secondchair.intake.second_sample import TakenBack, hand_out, take_back
+lazy from secondchair.results.live_traffic import LiveTraffic
 lazy from secondchair.results.report import render_report
 lazy from secondchair.rollout.audit import Audit
 lazy from secondchair.rollout.unfinished import settle, unfinished
@@ -148,10 +150,10 @@ class Project:
         with self.warehouse.transaction() as db:
             return export(db, self.config, team, Path(path), transcripts=transcripts)
 
-    def compare(self, old: str, new: str) -> Comparison:
-        """Two versions on the same tickets. Each is a team's name, or the start of a version."""
+    def compare(self, old: str, new: str, *, practice: bool = False) -> Comparison:
+        """Two versions on the same evidence, or practice, tickets. Each is a team's name, or the start of a version."""
         with self.warehouse.transaction() as db:
-            return compare(db, self.config, old, new)
+            return compare(db, self.config, old, new, practice=practice)
 
     def report(self, team: str | None = None, *, with_tickets: bool = False) -> str:
         """The sign-off document, as HTML."""
@@ -169,6 +171,10 @@ class Project:
     def overview(self) -> Overview:
         return Overview(self.config, self.warehouse)
 
+    @property
+    def traffic(self) -> LiveTraffic:
+        return LiveTraffic(self.config, self.warehouse)
+
     def permit(self) -> Permit | None:
         """The permit as production would read it."""
         return Permits(store_of(self.config.paths)).read()
@@ -185,17 +191,20 @@ class Project:
         """Takes a route off that list, once a person has checked what was done."""
         settle(self.config, ticket_id, by)
 
-    def draft_permit(
-        self, team: str | None = None, *, readiness: Readiness | None = None, **terms: Unpack[ApprovalKeywords]
-    ) -> Permit:
-        """What `approve` would grant on these terms, to show to the signer. Nothing is written."""
-        approval = Approval(**terms)
-        with self.warehouse.transaction() as db:
-            return draft(db, self.config, team, approval, readiness)
+    def draft(self, team: str | None = None, *, rescore: bool = True, **terms: Unpack[ApprovalKeywords]) -> Draft:
+        """What approving on these terms would change: for every GO slice, unless some are named.
+
+        Without `rescore` it starts no attempt.
+        """
+        return draft(self.config, self.warehouse, team, Approval(**terms), rescore=rescore)
+
+    def sign(self, shown: Draft) -> Permit:
+        """Writes the permit, unless the evidence, the config or the permit has changed since the draft."""
+        return sign(Project.load(self.config.paths.config).config, self.warehouse, shown)
 
     def approve(self, team: str | None = None, **terms: Unpack[ApprovalKeywords]) -> Permit:
-        """Writes the permit: for every GO slice, unless some are named."""
-        return approve(self.config, self.warehouse, team, Approval(**terms))
+        """Drafts and signs in one step."""
+        return sign(self.config, self.warehouse, self.draft(team, **terms))
 
     def revoke(self, *, by: str, reason: str = "", **choice: Unpack[ChoiceKeywords]) -> list[Grant]:
         """Withdraws every slice, or those that are named, and returns them."""

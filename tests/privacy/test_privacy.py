@@ -96,7 +96,7 @@ def test_a_forgotten_ticket_leaves_no_byte_does_not_come_back_and_still_counts(d
     project.backtest()
     with Live.load(desk.config) as live:
         live.decide(private)
-    project.results().review("T-50", by="Ops lead", ruling="person_right", note="About Zebulon")
+    project.results().reviewing.rule("T-50", by="Ops lead", ruling="person_right", note="About Zebulon")
     assert "Zebulon" in everything_stored(desk)
     assert "is gone" in desk.run("forget", "T-50", "T-0").stdout
     desk.export([private, *rows(6)]).project.import_tickets()

@@ -1,9 +1,8 @@
 import json
 
-from secondchair.readiness.cutoffs import safest
 from secondchair.readiness.impact import impact
 from secondchair.records import Outcome
-from secondchair.warehouse.listings import Selection
+from secondchair.warehouse.selection import Selection
 from support.desk import rows
 from support.rollout import GOOD
 
@@ -26,9 +25,9 @@ def test_the_queue_starts_with_the_largest_amounts_mixes_in_agreements_and_revie
     ]
     before = desk.configure('amount = "Sum"').export([row | {"Sum": "1"} for row in GOOD] + missed).seed()
     results, seen = desk.project.results(), []
-    while row := results.next_to_review(Selection(), []).next:
-        seen.append(row)
-        results.review(
+    while waiting := results.reviewing.queue(Selection()).rows:
+        seen.append(row := waiting[0])
+        results.reviewing.rule(
             row.ticket_id, by="Ops lead", ruling="team_right" if len(seen) % 2 else "person_right", severe=True
         )
     assert [row.amount for row in seen if row.outcome == "disagree"] == list(range(107, 99, -1))
@@ -44,13 +43,6 @@ def test_a_two_percent_pocket_of_errors_stands_out_by_its_words(desk):
     (pattern,) = desk.project.results().patterns(readiness)
     assert pattern.share_of_slice == 0.02 and "gift" in pattern.terms[0].text
     assert all(term.text != "my" for term in pattern.terms)
-
-
-def test_what_if_suggests_the_passing_cut_off_that_keeps_most_and_spends_no_attempt(desk):
-    readiness = desk.export(GOOD + worded(rows(100, "deny", "approve", start=2000), "unsure")).seed()
-    best = safest(desk.project.results().what_if(readiness))
-    assert (best.value, best.answered) == (0.7, 800)
-    assert desk.sql("SELECT count() FROM attempts") == [(1,)] and desk.project.readiness().verdict == "NO_GO"
 
 
 def test_compare_pairs_tickets_even_across_different_fields(desk):
@@ -87,5 +79,5 @@ def test_lists_are_paged_and_a_huge_transcript_loads_only_on_demand(desk):
     """)
     results = desk.project.results()
     first, second = (results.tickets(Selection(outcome=Outcome.DISAGREE, page=page)) for page in (1, 2))
-    assert (first.total, len(first.rows), second.rows[0].ticket_id) == (100_000, 10, "T-99989")
-    assert len(repr(first)) < 10_000 < len(results.case(first.rows[0].ticket_id).transcript[0].text)
+    assert (first.total, len(first.rows), second.rows[0].ticket_id) == (100_000, 20, "T-99979")
+    assert len(repr(first)) < 10_000 < len(results.ticket(first.rows[0].ticket_id).run.transcript[0].text)

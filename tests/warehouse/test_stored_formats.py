@@ -35,7 +35,8 @@ def test_a_stored_warehouse_opens_whole(desk, fixture):
     for table in expected["rows"].keys() - {"migrations"}:
         assert len(desk.sql(f"FROM {table}")) == expected["rows"][table], table
     results = desk.project.results()
-    assert results.reviews("T-2000")[0].note == "Clear." and "approve" in results.case("T-2000").transcript[0].text
+    assert results.reviewing.of_ticket("T-2000")[0].note == "Clear."
+    assert "approve" in results.ticket("T-2000").run.transcript[0].text
     assert len(desk.outcomes()) == results.health().overall.tickets == expected["readiness"]["tickets"]
 
 

@@ -1,7 +1,9 @@
 """From stored replays to readiness. No model is called."""
 
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import lru_cache, partial
 from importlib import import_module
 
 from secondchair.backtest.current_team import current_team
@@ -23,7 +25,7 @@ from secondchair.versions.spec import TeamSpec
 from secondchair.versions.version import Version
 from secondchair.warehouse import attempts, counting, differences, imports, screens, trials, versions
 from secondchair.warehouse.connection import Connection
-from secondchair.warehouse.evidence import Scored, commonest_error, stability
+from secondchair.warehouse.evidence import Ladders, Scored, commonest_error, stability
 
 
 def start_attempt(db: Connection, config: Config, team: str | None) -> Readiness:
@@ -83,8 +85,19 @@ def score_version(
     return _score(db, config, version, policy, signed)[0]
 
 
+def score_under_each(db: Connection, config: Config, version: Version, policies: Iterable[Policy]) -> list[Readiness]:
+    """The outcomes are summed again only for a policy that has another ladder."""
+    summed = lru_cache(maxsize=1)(partial(Scored, db, version))
+    return [_score(db, config, version, policy, summed=summed)[0] for policy in policies]
+
+
 def _score(
-    db: Connection, config: Config, version: Version, policy: Policy, signed: Cutoffs | None = None
+    db: Connection,
+    config: Config,
+    version: Version,
+    policy: Policy,
+    signed: Cutoffs | None = None,
+    summed: Callable[[Ladders], Scored] | None = None,
 ) -> tuple[Readiness, Rules]:
     decisions = imports.decisions(db, config)
     policy = _with_listed_decisions(policy, decisions)
@@ -93,7 +106,7 @@ def _score(
     cutoffs = {(s, d): ladder(s, d) for s in imports.segments(db) for d in decisions.automatable} if ladder else {}
     with ThreadPoolExecutor(1) as meanwhile:
         meanwhile.submit(import_module, "scipy.special")  # which takes as long as summing 300,000 outcomes
-        scored = Scored(db, version, cutoffs)
+        scored = (summed or partial(Scored, db, version))(frozendict(cutoffs))
         evidence = scored.evidence()
     counts = Counts.of(evidence.tallies)
     slices = len({tally.segment for tally in evidence.tallies}) * len(decisions.automatable) + 1

@@ -14,6 +14,7 @@ from secondchair.readiness.criteria import Verdict
 from secondchair.readiness.result import Readiness, Slice
 from secondchair.readiness.robustness import Robustness
 lazy from secondchair.config import Config
+lazy from secondchair.results.labels import SIDES
 
 FAILURES_SHOWN = 3
 IDS_SHOWN = 8
@@ -51,9 +52,9 @@ def show_readiness(readiness: Readiness, project: Project, *, as_json: bool = Fa
         for reason in held.reasons:
             say(f"  - {reason}")
     if any(part.scope.rung for part in readiness.ready):
-        for in_scope, heading in ((True, "In scope"), (False, "Left to people")):
+        for side, heading in SIDES.items():
             say(f"\n{heading}, for example:", "bold")
-            for row in project.results(readiness.version).examples(in_scope=in_scope):
+            for row in project.results(readiness.version).examples(readiness, side):
                 say(f"  {shorten(row.agent_decision or '', 24)}: {shorten(row.preview, 90)}")
     if remarks := [*filter(None, [readiness.commonest_error]), *readiness.remarks]:
         say("\n".join(["", *remarks]))

@@ -55,12 +55,13 @@ def export(
 def compare(
     old: Annotated[str, typer.Argument(metavar="A", help="The old one: a team, or the start of a version.")],
     new: Annotated[str, typer.Argument(metavar="B", help="The new one.")],
+    practice: Annotated[bool, typer.Option("--practice", help="On the practice tickets.")] = False,
     as_json: AsJson = False,
     config: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Compare two versions on the same tickets."""
 
-    show_comparison(Project.load(config).compare(old, new), as_json=as_json)
+    show_comparison(Project.load(config).compare(old, new, practice=practice), as_json=as_json)
 
 
 def report(
@@ -86,7 +87,7 @@ def dashboard(
 ) -> None:
     """Open the readiness review in a browser."""
 
-    launch(Project.load(config), address, port, say)
+    launch(Project.load(config), address, port)
 
 
 def version(team: TeamName = None, config: ConfigPath = DEFAULT_CONFIG) -> None:

@@ -51,18 +51,18 @@ def approve(
         "decisions": decisions or (),
         "segments": segments or (),
     }
-    shown = project.draft_permit(team, readiness=project.readiness(team), **terms)
+    draft = project.draft(team, **terms)
+    shown = draft.permit
     say(f"Team {shown.team}, version {shown.version}, robustness {shown.robustness:g}:")
-    for grant in shown.slices:
-        say(f"  - {describe(grant)}")
+    for change in draft.changes:
+        say(f"  - {change.summary}" + (f"\n    {describe(change.after.grant)}" if change.after else ""))
     for note in project.overview.action_notes(shown.team):
         say(note)
     if project.config.tickets.id is None:
         say("Tickets have no id column, so they cannot be audited, and this permit will not be renewed.")
     if sys.stdin.isatty() and not yes:
         typer.confirm("Approve these?", abort=True)
-    terms["version"] = shown.version
-    project.approve(team, **terms)
+    project.sign(draft)
     say(f"Approved by {by}. It lapses on {shown.slices[0].expires_at:%d %b %Y} unless an audit renews it.")
 
 

@@ -1,6 +1,7 @@
 """Reads secondchair.toml, and words its mistakes."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from secondchair.encoding import decode
 from secondchair.errors import ConfigError, suggest
 
 TAGS = {"teams": ("kind", "round_robin"), "tools": ("mode", "action")}
+ROLLOUT_TABLE = re.compile(r"^[ \t]*\[rollout\].*?(?=^[ \t]*\[|\Z)", re.M | re.S)
+ROLLOUT_KEY = re.compile(r"^[^#\n]*\b(rollout|permit|store_url_env)\b", re.M)
 EXPECTED = {
     "tuple_type": 'must be a list, such as ["a", "b"].',
     "model_type": "must be a table: {} or a [section] of its own.",
@@ -34,7 +37,8 @@ def load_config(given: str | os.PathLike[str], *, only_rollout: bool = False) ->
     """
     path = _file(given)
     try:
-        table = tomllib.loads(decode(path.read_bytes()).replace("\xa0", " "))  # as pasted from a web page
+        text = decode(path.read_bytes()).replace("\xa0", " ")  # as pasted from a web page
+        table = _rollout_table(text) if only_rollout else tomllib.loads(text)
     except FileNotFoundError:
         raise ConfigError(
             f"{path} does not exist. Run {spelled_out('init', 'EXPORT')} to write one, or pass --config PATH."
@@ -56,6 +60,17 @@ def load_config(given: str | os.PathLike[str], *, only_rollout: bool = False) ->
     except ValidationError as error:
         problems = [p for p in error.errors() if not _follows_from_another(p, error)]
         raise ConfigError("\n".join(f"{path}: {_explain(problem)}" for problem in problems)) from None
+
+
+def _rollout_table(text: str) -> dict[str, Any]:
+    """With the other tables too, if they can be read."""
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        own = "".join(ROLLOUT_TABLE.findall(text))
+        if not own and ROLLOUT_KEY.search(text):  # the mistake may be in its very heading
+            raise
+        return tomllib.loads(own)
 
 
 def _names_id(table: dict[str, Any]) -> bool:

@@ -35,9 +35,13 @@ def refusal(limits: Limits | None, whole: WholeDecision, cap: float | None) -> R
 
 
 def at_stake(limits: Limits | None, whole: WholeDecision) -> float:
-    """The largest of the ticket's amount and each quantity that the team gave."""
+    return max(abs(whole.amount or 0.0), largest_sum(limits, whole) or 0.0)
+
+
+def largest_sum(limits: Limits | None, whole: WholeDecision) -> float | None:
+    """Of the quantities that the team gave, in its calls and its answer."""
     checked = _with_rules(limits, whole) if limits else ()
-    return max([abs(whole.amount or 0.0), *(total(given) for _, rule, given in checked if rule and rule.quantity)])
+    return max((total(given) for _, rule, given in checked if rule and rule.quantity), default=None)
 
 
 def objection(actions: Sequence[ActionCall]) -> str | None:

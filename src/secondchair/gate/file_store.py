@@ -7,6 +7,7 @@ import secrets
 import tempfile
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from functools import wraps
 from itertools import batched
 from pathlib import Path
@@ -16,7 +17,7 @@ lazy from filelock import FileLock, Timeout
 from secondchair.gate import jsonl
 from secondchair.gate.claims import Claim, claim_key, exact_key, of_unknown_end
 from secondchair.gate.jsonl import FOR_THE_GROUP, LogEntry
-from secondchair.gate.store import LogPage, Spend, Store, StoreError
+from secondchair.gate.store import DailyUse, LogPage, Spend, Store, StoreError
 from secondchair.hashing import digest
 
 LOCK_SECONDS, STOP_LOCK_SECONDS = 30, 0.5
@@ -161,19 +162,24 @@ class FileStore(Store):
 
     @_as_store_error
     def spend(self, spend: Spend) -> bool:
-        path = self._claims / "used" / f"{spend.day}-{digest(spend.slice)}"
+        path = self._use_file(spend.slice, spend.day)
         file = _in_folder(path, lambda: os.open(path, os.O_RDWR | os.O_CREAT, FOR_THE_GROUP))
         try:
             fcntl.flock(file, fcntl.LOCK_EX)
-            executions, amount = json.loads(os.read(file, 64) or "[0, 0]")
+            executions, amount = _read_use(os.read(file, 64), path)
             if is_within := spend.limits.allow(executions + 1, amount + spend.amount):
                 os.pwrite(file, json.dumps([executions + 1, amount + spend.amount]).encode().ljust(64), 0)
             return is_within
-        except ValueError:
-            raise StoreError(f"{path} is damaged. Delete it to start that slice's day again.") from None
         finally:
             fcntl.flock(file, fcntl.LOCK_UN)  # a forked child may hold the descriptor too
             os.close(file)
+
+    @_as_store_error
+    def used(self, spend_key: str, day: date) -> DailyUse:
+        return _read_use(path.read_bytes(), path) if (path := self._use_file(spend_key, day)).exists() else DailyUse()
+
+    def _use_file(self, spend_key: str, day: date) -> Path:
+        return self._claims / "used" / f"{day}-{digest(spend_key)}"
 
     @_as_store_error
     def log(self, entry: LogEntry) -> None:
@@ -193,6 +199,14 @@ class FileStore(Store):
 
     def _log_files(self) -> list[Path]:
         return [file for folder in self._route_logs for file in sorted(folder.glob("*.jsonl"))]
+
+
+def _read_use(content: bytes, path: Path) -> DailyUse:
+    try:
+        executions, amount = json.loads(content or "[0, 0]")
+    except ValueError:
+        raise StoreError(f"{path} is damaged. Delete it to start that slice's day again.") from None
+    return DailyUse(executions, amount)
 
 
 def _shelved(folder: Path, key: str) -> Path:

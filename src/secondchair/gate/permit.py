@@ -77,6 +77,11 @@ class Grant(PlainData):
     def name(self) -> str:
         return slice_name(self.segment, self.decision)
 
+    @property
+    def spend_key(self) -> str:
+        """What stores count its daily use under."""
+        return " / ".join(self.key)
+
 
 class Identity(PlainData):
     """What lets a machine with no warehouse tell that it has the approved version."""

@@ -1,14 +1,15 @@
 """Every change to the permit. Each touches only the grants that it names, and is written to the permit's log."""
 
+import json
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
-from typing import TypedDict, cast
+from typing import NamedTuple, TypedDict, cast
 
-from secondchair.errors import SecondchairError
 from secondchair.gate.jsonl import LogEntry
 from secondchair.gate.permit import Grant, Permit, now
 from secondchair.gate.store import Store
+from secondchair.names import slice_name
 
 AUDITOR = "the audit"
 
@@ -35,8 +36,27 @@ class PermitLogEntry(TypedDict):
     share: float
 
 
+def grant_of(entry: Mapping[str, object]) -> Grant:
+    return Grant.model_validate_json(json.dumps({key: entry[key] for key in entry.keys() & Grant.model_fields}))
+
+
+class PermitState(NamedTuple):
+    log: Sequence[PermitLogEntry]
+    text: str | None
+
+    @property
+    def permit(self) -> Permit | None:
+        return _parsed(self.text)
+
+    def since(self, earlier: PermitState) -> list[str]:
+        """A sentence for each change."""
+        logged = self.log[len(earlier.log) :]
+        said = [f"{slice_name(e['segment'], e['decision'])} was {e['event']} by {e['by']}." for e in logged]
+        return said or ["The permit was replaced."] * (self.text != earlier.text)
+
+
 class Permits:
-    """A change is worked out from the permit as read, and worked out again if another came first."""
+    """A renewal or a revocation is worked out from the permit as read, and again if another change came first."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -48,27 +68,25 @@ class Permits:
     def history(self) -> list[PermitLogEntry]:
         return cast(list[PermitLogEntry], self._store.permit_log())
 
-    def revocations(self) -> int:
-        return sum(entry["event"] == PermitEvent.REVOKED for entry in self.history())
+    def state(self) -> PermitState:
+        return PermitState(self.history(), self._store.permit())
 
-    def approve(self, draft: Permit, by: str, revocations_seen: int) -> Permit:
-        """Adds the draft's grants. It refuses if anything was revoked since the signer began."""
-        while True:
-            standing = _parsed(old := self._store.permit())
-            if self.revocations() != revocations_seen:
-                raise SecondchairError("A slice was revoked meanwhile, so nothing was approved. Look at it again.")
-            kept, entries = [], []
-            if standing and standing.version == draft.version:
-                kept = [standing.with_own_terms(grant) for grant in standing.slices]
-            elif standing:
-                why = f"Replaced by a permit for version {draft.version}."
-                entries = [_entry(standing, PermitEvent.REVOKED, by, grant, why) for grant in standing.slices]
-            entries += [_entry(draft, PermitEvent.APPROVED, by, grant) for grant in draft.slices]
-            permit = draft.with_slices(
-                {grant.key: grant for grant in (*kept, *draft.slices)}.values(), standing.screens if standing else None
-            )
-            if self._store.swap_permit(old, permit.text(), entries, is_stop=False):
-                return permit
+    def approve(self, draft: Permit, seen: PermitState) -> Permit | None:
+        """Adds the draft's grants. None, with nothing written, if the permit is no longer as the signer saw it."""
+        standing, by, kept, entries = seen.permit, draft.slices[0].approved_by, [], []
+        if standing and standing.version == draft.version:
+            kept = [standing.with_own_terms(grant) for grant in standing.slices]
+        elif standing:
+            why = f"Replaced by a permit for version {draft.version}."
+            entries = [_entry(standing, PermitEvent.REVOKED, by, grant, why) for grant in standing.slices]
+        entries += [_entry(draft, PermitEvent.APPROVED, by, grant) for grant in draft.slices]
+        permit = draft.with_slices(
+            {grant.key: grant for grant in (*kept, *draft.slices)}.values(), standing.screens if standing else None
+        )
+        is_as_seen = not self.state().since(seen)
+        return (
+            permit if is_as_seen and self._store.swap_permit(seen.text, permit.text(), entries, is_stop=False) else None
+        )
 
     def renew(self, judged: Permit, renewed: Sequence[Grant]) -> list[Grant]:
         """Only those that still stand as they were judged: it must not bring back what was revoked meanwhile."""

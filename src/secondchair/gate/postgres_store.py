@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from datetime import date
 from itertools import batched
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from sqlalchemy.pool import QueuePool
 
 from secondchair.gate.claims import Claim, claim_key, exact_key, of_unknown_end
 from secondchair.gate.jsonl import LogEntry
-from secondchair.gate.store import LogPage, Spend, Store, StoreError
+from secondchair.gate.store import DailyUse, LogPage, Spend, Store, StoreError
 from secondchair.privacy.secrets import Redactor
 
 FORMAT = 1
@@ -145,6 +146,10 @@ class PostgresStore(Store):
 
     def spend(self, spend: Spend) -> bool:
         return bool(self._run(SPEND.format(source=""), _spend_parameters(spend)))
+
+    def used(self, spend_key: str, day: date) -> DailyUse:
+        query = "SELECT executions, amount FROM secondchair_daily_use WHERE slice = %s AND day = %s"
+        return DailyUse(*next(iter(self._run(query, [spend_key, day])), ()))
 
     def log(self, entry: LogEntry) -> None:
         query = "INSERT INTO secondchair_route_log (ticket_key, entry) VALUES (%s, %s)"

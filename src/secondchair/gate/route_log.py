@@ -27,11 +27,26 @@ class Routed:
     execute: bool
     code: str
     decision: str | None = None
+    state: str | None = None
+    """Of its claim, if it has one."""
+    paid: float | None = None
     replay: StoredReplay | None = None
     """None where the caller ran the team."""
 
 
-_ROUTED = TypeAdapter(Routed)
+@dataclass(frozen=True, kw_only=True)
+class Ended:
+    """How a route's actions ended."""
+
+    at: datetime
+    ticket_id: str
+    state: str
+
+
+_READERS: dict[str, TypeAdapter[Routed] | TypeAdapter[Ended]] = {
+    ROUTED: TypeAdapter(Routed),
+    ACTIONS_ENDED: TypeAdapter(Ended),
+}
 
 
 def route_entry(ticket_id: str, version: str, segment: str, decision: str | None, route: Route) -> LogEntry:
@@ -51,12 +66,11 @@ def ending_entry(claim: Claim, why: str) -> LogEntry:
     return _entry(ACTIONS_ENDED, claim.ticket_id) | {"state": claim.state, "done": claim.done, "why": why}
 
 
-def read_route(entry: LogEntry) -> Routed | None:
-    """None for an entry that is damaged, or is no route."""
+def read_entry(entry: LogEntry) -> Routed | Ended | None:
+    """None for one that is damaged, or of another kind."""
     try:
-        return (
-            _ROUTED.validate_python(entry) if entry.get("format") in (1, 2) and entry.get("event") == ROUTED else None
-        )
+        reader = _READERS.get(str(entry.get("event"))) if entry.get("format") in (1, 2) else None
+        return reader.validate_python(entry) if reader else None
     except ValidationError:
         return None
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from secondchair.gate.action_checks import at_stake
+from secondchair.gate.action_checks import at_stake, largest_sum
 from secondchair.gate.claims import Claim, State
 from secondchair.gate.evaluate import RouteRequest, evaluate, usable_id
 from secondchair.gate.jsonl import LogEntry
@@ -35,12 +35,15 @@ class Permission(NamedTuple):
             return None
         whole = self.request.whole or WholeDecision(amount=read_number(self.request.amount))
         day = datetime.fromtimestamp(self.request.at, UTC).date()
-        return Spend(" / ".join(self.grant.key), day, at_stake(self.grant.limits, whole), self.grant.daily)
+        return Spend(self.grant.spend_key, day, at_stake(self.grant.limits, whole), self.grant.daily)
 
     def entry(self, route: Route) -> LogEntry:
         """With the slice spelt as the permit has it."""
         request, named = self.request, self.grant or self.request
-        return route_entry(usable_id(request.ticket_id), request.version, named.segment, named.decision, route)
+        entry = route_entry(usable_id(request.ticket_id), request.version, named.segment, named.decision, route)
+        if route.execute and self.grant and request.whole:
+            entry["paid"] = largest_sum(self.grant.limits, request.whole)
+        return entry
 
 
 class _Read(NamedTuple):

@@ -24,6 +24,11 @@ class Spend(NamedTuple):
     limits: DailyLimits
 
 
+class DailyUse(NamedTuple):
+    executions: int = 0
+    amount: float = 0
+
+
 class LogPage(NamedTuple):
     source: str
     position: int
@@ -66,6 +71,9 @@ class Store(ABC):
     @abstractmethod
     def spend(self, spend: Spend) -> bool:
         """Counts it, if it is within the day's limits."""
+
+    @abstractmethod
+    def used(self, spend_key: str, day: date) -> DailyUse: ...
 
     @abstractmethod
     def log(self, entry: LogEntry) -> None: ...

@@ -3,12 +3,10 @@
 The log is the record. So nothing is lost if a command is killed halfway, or if the warehouse is deleted and made anew.
 """
 
-import json
 from datetime import datetime
 
 from secondchair.config import Config
-from secondchair.gate.permit import Grant
-from secondchair.gate.permits import AUDITOR, PermitEvent
+from secondchair.gate.permits import AUDITOR, PermitEvent, grant_of
 from secondchair.gate.stores import all_stores
 from secondchair.hashing import digest
 from secondchair.warehouse import live_periods, notices
@@ -24,7 +22,7 @@ def follow_permit_log(config: Config, warehouse: Warehouse) -> None:
         for entry in entries:
             if (name := entry.get("id") or digest(entry)) in seen or (has_old_entries and "id" not in entry):
                 continue
-            grant = Grant.model_validate_json(json.dumps({k: v for k, v in entry.items() if k in Grant.model_fields}))
+            grant = grant_of(entry)
             at, is_older = datetime.fromisoformat(entry["at"]), live_periods.predates_warehouse(db, grant)
             if entry["event"] == PermitEvent.APPROVED:
                 live_periods.begin(db, entry["version"], grant, by_id=config.tickets.id is not None)

@@ -1,7 +1,7 @@
 """Imports production's route log, and joins it to the tickets that people have since decided."""
 
 from secondchair.config import Config
-from secondchair.gate.route_log import read_route
+from secondchair.gate.route_log import read_entry
 from secondchair.gate.stores import all_stores
 from secondchair.warehouse import live_periods, routes
 from secondchair.warehouse.connection import Warehouse
@@ -19,7 +19,7 @@ def import_routes(config: Config, warehouse: Warehouse) -> None:
         for page in store.read_log(positions):
             has_routes = True
             with warehouse.transaction() as db:
-                routes.store(db, page.source, page.position, list(filter(None, map(read_route, page.entries))))
+                routes.store(db, page.source, page.position, list(filter(None, map(read_entry, page.entries))))
     if has_routes:
         with warehouse.transaction() as db:
             routes.place_tickets(db)

@@ -16,7 +16,6 @@ from secondchair.warehouse import imports, second_sample
 from secondchair.warehouse.connection import Connection
 
 REFERENCE, TICKET, ANSWER, CHOICES = "Reference", "Ticket", "Your decision", "Choose from"
-MAX_SIZE = 100_000
 PROBLEMS_SHOWN = 5
 
 
@@ -41,8 +40,6 @@ class TakenBack:
 
 def hand_out(db: Connection, config: Config, version: str, path: Path, size: int, *, fresh: bool) -> int:
     """The file holds what the team saw, and no decision or id by which to look one up."""
-    if not 0 < size <= MAX_SIZE:
-        raise ConfigError(f"A sample holds from 1 to {MAX_SIZE:,} tickets.")
     if path.suffix.lower() != ".csv":
         raise ConfigError(f"{path}: the name must end in .csv.")
     if would_import(path.absolute(), config.paths.folder, config.tickets.files):

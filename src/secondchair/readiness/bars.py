@@ -85,8 +85,14 @@ class SecondPersonBar(Bar):
 
     def consistency(self, answers: Answers, of_tickets: int, level: float) -> Criterion:
         if (seen := SecondPerson.of(answers)) is None:
-            remedy = "Name their column in tickets.second_decision, or draw a sample with the sample command."
-            return Criterion(Check.CONSISTENCY, OPEN, f"None of its tickets has a second decision. {remedy}")
+            remedy = "Draw a sample on the Review page, or name their column in tickets.second_decision."
+            return Criterion(
+                Check.CONSISTENCY,
+                OPEN,
+                f"None of its tickets has a second decision. {remedy}",
+                brief="No second decisions",
+                is_lasting=True,
+            )
         scores, margin = self.scores(answers), f"{MARGIN * 100:g} points"
         if self.is_cleared(scores, level):
             return Criterion(Check.CONSISTENCY, GO, f"{seen}. It is proved to be at most {margin} worse.")

@@ -48,6 +48,8 @@ class Comparison:
     changes: tuple[str, ...]
     pairs: Mapping[tuple[str, str], int]
     """Tickets, by the old version's outcome and the new one's."""
+    practice: bool = False
+    """Whether they are practice tickets, which are no evidence."""
     stale: str | None = None
     """How the config has changed since the new one was scored."""
 
@@ -85,7 +87,8 @@ class Comparison:
             "WORSE": "The new version agrees with people less often.",
             "NO_VERDICT": "Neither is proved better, which does not make them equal.",
         }[self.verdict]
-        return f"{answer} It fixed {self.fixed:,} and broke {self.broken:,} of {count(self.tickets, 'ticket')}."
+        tickets = count(self.tickets, "practice ticket" if self.practice else "ticket")
+        return f"{answer} It fixed {self.fixed:,} and broke {self.broken:,} of {tickets}."
 
     @property
     def caution(self) -> str | None:
@@ -100,6 +103,6 @@ class Comparison:
     def to_dict(self) -> dict[str, Any]:
         found = {
             name: getattr(self, name)
-            for name in ("verdict", "headline", "tickets", "fixed", "broken", "changes", "stale")
+            for name in ("verdict", "headline", "tickets", "fixed", "broken", "changes", "practice", "stale")
         }
         return found | {"old": asdict(self.old), "new": asdict(self.new)}

@@ -61,6 +61,10 @@ class Criterion:
     finding: str
     example: str = ""
     """It may quote a ticket."""
+    brief: str = ""
+    """A few words for a table's cell, where the check's name alone would say too little."""
+    is_lasting: bool = False
+    """Whether more tickets of the same kind would leave it open."""
 
     @property
     def name(self) -> str:
@@ -81,13 +85,20 @@ def consistency(own: Counts, of_tickets: int, bar: float, level: float) -> Crite
         return Criterion(Check.CONSISTENCY, NO_GO, f"{seen}, {gap(k / n, bar)} and proved below it.")
     more = evalue.more_needed(k, n, bar, level)
     if more is None:
-        return Criterion(Check.CONSISTENCY, OPEN, f"{seen}, too close to the {_bar(bar)} bar for more to settle it.")
+        return Criterion(
+            Check.CONSISTENCY,
+            OPEN,
+            f"{seen}, too close to the {_bar(bar)} bar for more to settle it.",
+            brief="Too close to the bar",
+            is_lasting=True,
+        )
     result = "prove it" if k / n > bar else "rule it out"
     return Criterion(
         Check.CONSISTENCY,
         OPEN,
         f"{seen}, {gap(k / n, bar)}, which could be chance. At this rate about {_rough(more)} more answers "
         f"(from {_rough(more * of_tickets / n)} more tickets) would {result}.",
+        brief=f"Needs about {_rough(more * of_tickets / n)} more tickets" if k / n > bar else "Under the bar so far",
     )
 
 
@@ -128,6 +139,8 @@ def catch_rate(counts: Counts, missed: int, least: float, level: float) -> Crite
             OPEN,
             "People never decided otherwise here, so nothing shows that the team would notice an exception. "
             "Import such tickets, or set min_catch = 0.",
+            brief="No exception to catch",
+            is_lasting=True,
         )
     k = n - missed
     seen = f"Held back on {k:,} of the {count(n, 'ticket')} that people decided otherwise"
@@ -150,12 +163,15 @@ def span(own: Sequence[Tally], min_days: int) -> Criterion:
             OPEN,
             f"Its tickets have no dates, so {count(min_days, 'day')} cannot be shown. "
             "Set tickets.decided_at, or min_days = 0.",
+            brief="No dates",
+            is_lasting=True,
         )
     days = (max(dates) - min(dates)).days
     seen = f"Its tickets span {count(days, 'day')}"
     if days >= min_days:
         return Criterion(Check.DAYS, GO, f"{seen} ({min_days} needed).")
-    return Criterion(Check.DAYS, OPEN, f"{seen}; tickets from {count(min_days - days, 'more day')} are needed.")
+    more = count(min_days - days, "more day")
+    return Criterion(Check.DAYS, OPEN, f"{seen}; tickets from {more} are needed.", brief=f"Needs {more}")
 
 
 def overturns(own: Sequence[Tally], policy: Policy) -> Criterion:

@@ -29,6 +29,10 @@ class Impact:
     """Costliest first."""
 
     @property
+    def left(self) -> float:
+        return PER - round(self.automated)
+
+    @property
     def money(self) -> float | None:
         sums = [mistake.money for mistake in self.mistakes if mistake.money is not None]
         return sum(sums) if sums else None

@@ -62,11 +62,15 @@ class Judged:
         return Verdict.of_all(criterion.verdict for criterion in self.criteria)
 
     @property
+    def blockers(self) -> list[Criterion]:
+        """What stands in the way: first what is ruled out, then what more tickets would not mend."""
+        failing = (c for c in self.criteria if c.verdict is not Verdict.GO)
+        return sorted(failing, key=lambda c: (c.verdict is not Verdict.NO_GO, not c.is_lasting))
+
+    @property
     def reasons(self) -> list[str]:
-        """What stands in the way, worst first; for a GO, what earned it."""
-        order = (Verdict.NO_GO, Verdict.NEED_MORE_DATA)
-        failing = [c.detail for verdict in order for c in self.criteria if c.verdict is verdict]
-        return list(dict.fromkeys(failing)) or [self.criteria[0].detail]
+        """The blockers; for a GO, what earned it."""
+        return list(dict.fromkeys(c.detail for c in self.blockers)) or [self.criteria[0].detail]
 
     @property
     def agree(self) -> int:
@@ -209,6 +213,10 @@ class Judgement(Judged):
     @property
     def ready(self) -> list[Slice]:
         return [s for s in self.slices if s.verdict is Verdict.GO]
+
+    @property
+    def ready_cutoffs(self) -> tuple[tuple[str, str, float], ...]:
+        return tuple((s.segment, s.decision, s.scope.cutoff) for s in self.ready)
 
     @property
     def coverage(self) -> float | None:

@@ -83,6 +83,8 @@ class ModelCall:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     tries: int = 0
+    failures: tuple[str, ...] = ()
+    """Why each try that failed did."""
     model: str | None = None
     """As the provider reported it."""
     reply: str | None = None
@@ -130,6 +132,7 @@ class Replay:
     """Each model answer that was paid for, by the hash of its whole request."""
     turns: int = 0
     seconds: float = 0.0
+    """With the time that its cached answers once took, and without waits for a rate limit."""
     stop_reason: str = ""
 
     @classmethod

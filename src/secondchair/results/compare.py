@@ -13,12 +13,20 @@ from secondchair.warehouse.connection import Connection
 SHORTEST_PREFIX = 4
 
 
-def compare(db: Connection, config: Config, old: str, new: str) -> Comparison:
+def compare(db: Connection, config: Config, old: str, new: str, *, practice: bool) -> Comparison:
+    """Versions that share only practice tickets are compared on those."""
     before, after = _find(db, config, old), _find(db, config, new)
-    pairs, sides = comparison.pair(db, before, after)
+    pairs, sides = comparison.pair(db, before, after, practice=practice)
+    if not (pairs or practice) and (on_practice := compare(db, config, old, new, practice=True)).tickets:
+        return on_practice
     changed = changes(before.whole_manifest, after.whole_manifest)
     return Comparison(
-        old=sides[0], new=sides[1], changes=tuple(changed), pairs=pairs, stale=staleness(db, config, after)
+        old=sides[0],
+        new=sides[1],
+        changes=tuple(changed),
+        pairs=pairs,
+        practice=practice,
+        stale=staleness(db, config, after),
     )
 
 

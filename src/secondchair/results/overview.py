@@ -8,7 +8,9 @@ from secondchair.backtest.lock import is_backtest_running
 from secondchair.backtest.score import last_readiness
 from secondchair.config import Config
 from secondchair.gate.permit import Grant, Permit
+from secondchair.intake.import_report import ImportReport
 from secondchair.readiness.result import Readiness
+from secondchair.results.what_if import at_each_bar
 from secondchair.rollout.audit import cusum_of
 from secondchair.warehouse import comparison, imports, live_periods, runs, versions
 from secondchair.warehouse.connection import Warehouse
@@ -51,10 +53,18 @@ class Overview:
         with self.warehouse.transaction() as db:
             return versions.listing(db)
 
-    def changed(self, old: str, new: str, *, fixed: bool, page: int = 1) -> Listing:
+    def changed(self, old: str, new: str, *, fixed: bool, practice: bool = False, page: int = 1) -> Listing:
         """A page of the tickets that the new version fixed, or broke."""
         with self.warehouse.transaction() as db:
-            return comparison.changed(db, old, new, fixed=fixed, skip=PAGE_SIZE * (page - 1))
+            return comparison.changed(db, old, new, fixed=fixed, practice=practice, skip=PAGE_SIZE * (page - 1))
+
+    def last_import(self) -> ImportReport | None:
+        with self.warehouse.transaction() as db:
+            return ImportReport.from_dict(last.report) if (last := imports.latest(db)) else None
+
+    def at_each_bar(self, team: str) -> dict[float, Readiness]:
+        with self.warehouse.transaction() as db:
+            return at_each_bar(db, self.config, team)
 
     def baselines(self, team: str) -> list[Readiness]:
         """Of the other teams that are precedent teams and have run."""

@@ -2,23 +2,23 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from secondchair.backtest.score import standing
 from secondchair.config import Config
-from secondchair.errors import ConfigError
-from secondchair.readiness import cutoffs, evalue
 from secondchair.readiness.patterns import Pattern, telltales
-from secondchair.readiness.result import Readiness, Slice, Stability
+from secondchair.readiness.result import Readiness, Stability
 from secondchair.readiness.robustness import Robustness
-from secondchair.records import Outcome, Ruling
-from secondchair.warehouse import attempts, health, imports, listings, reviews, screens
+from secondchair.records import Outcome
+from secondchair.results.reviewing import Reviewing
+from secondchair.warehouse import health, left_out, listings, screens
 from secondchair.warehouse.connection import Warehouse
-from secondchair.warehouse.listings import Listed, Listing, Selection, TicketDetail
-from secondchair.warehouse.reviews import Review
+from secondchair.warehouse.left_out import LeftOut
+from secondchair.warehouse.listings import Listed, Listing
+from secondchair.warehouse.selection import Selection
+from secondchair.warehouse.ticket_detail import TeamRun, TicketDetail, live_run, ticket_detail
 
 PATTERNS = 6
-LONGEST_NOTE = 10_000
 
 
 class Standing(NamedTuple):
@@ -47,39 +47,32 @@ class VersionResults:
             cutoffs = screens.scopes(db, self.version)
         return Standing(robustness.within(cutoffs) if cutoffs else robustness, stability)
 
-    def examples(self, *, in_scope: bool, number: int = 3) -> list[Listed]:
+    def examples(self, readiness: Readiness, scope: Literal["in", "out"], number: int = 3) -> list[Listed]:
         """Of the proposals that the ready slices would execute, or of those that they would leave to people."""
+        selection = Selection(scope=scope, ready=readiness.ready_cutoffs, answered=True)
         with self.warehouse.transaction() as db:
-            return listings.examples(db, self.version, number, in_scope=in_scope)
+            return listings.examples(db, self.version, selection)[:number]
+
+    def left_out(self) -> dict[LeftOut, int]:
+        with self.warehouse.transaction() as db:
+            return left_out.counts(db, self.version)
 
     def tickets(self, selection: Selection) -> Listing:
         """One page of them."""
         with self.warehouse.transaction() as db:
             return listings.page(db, self.version, selection)
 
-    def case(self, ticket_id: str) -> TicketDetail | None:
-        """One ticket with its transcript."""
+    def ticket(self, ticket_id: str) -> TicketDetail | None:
         with self.warehouse.transaction() as db:
-            return listings.case(db, self.version, ticket_id)
+            return ticket_detail(db, self.version, ticket_id)
 
-    def next_to_review(self, selection: Selection, skipped: list[str]) -> reviews.Queue:
+    def live_run(self, ticket_id: str) -> TeamRun | None:
         with self.warehouse.transaction() as db:
-            return reviews.queue(db, self.version, selection, skipped)
+            return live_run(db, self.version, ticket_id)
 
-    def review(self, ticket_id: str, *, by: str, ruling: Ruling | str, severe: bool = False, note: str = "") -> None:
-        """Appends a review. It never alters the person's decision or the team's."""
-        if not by.strip() or len(note) > LONGEST_NOTE or ruling not in list(Ruling):
-            raise ConfigError(
-                f"A review needs a name, one of {', '.join(Ruling)}, and a note under {LONGEST_NOTE:,} characters."
-            )
-        with self.warehouse.transaction() as db:
-            if listings.case(db, self.version, ticket_id) is None:
-                raise ConfigError(f'Version {self.version} has no outcome for the ticket "{ticket_id}".')
-            reviews.add(db, self.version, ticket_id, Review(by.strip(), Ruling(ruling), severe, note.strip()))
-
-    def reviews(self, ticket_id: str) -> list[Review]:
-        with self.warehouse.transaction() as db:
-            return reviews.of_ticket(db, self.version, ticket_id)
+    @property
+    def reviewing(self) -> Reviewing:
+        return Reviewing(self.config, self.warehouse, self.version)
 
     def patterns(self, readiness: Readiness) -> list[Pattern]:
         """The commonest kinds of disagreement."""
@@ -101,15 +94,3 @@ class VersionResults:
             )
             for (segment, proposed, human), tickets in groups.items()
         ]
-
-    def what_if(self, readiness: Readiness, part: Slice | None = None) -> list[cutoffs.Cutoff]:
-        """For one slice, or for all that may be automated together."""
-        if (bar := readiness.policy.fixed_bar) is None:
-            raise ConfigError("Cut-offs can be tried only against a number in policy.min_consistency.")
-        with self.warehouse.transaction() as db:
-            bands, attempt = listings.bands(db, self.version), attempts.next_attempt(db)
-            automatable = imports.decisions(db, self.config).automatable
-        chosen = [b for b in bands if (b.segment, b.decision) == (part.segment, part.decision)] if part else None
-        pooled = [band for band in bands if band.decision in automatable]
-        level = evalue.level(readiness.levelled_slices, attempt)
-        return cutoffs.curve(pooled if chosen is None else chosen, readiness.tickets, bar, level)

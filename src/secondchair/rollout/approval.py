@@ -1,21 +1,18 @@
-"""Sign-off: a named person approves GO slices."""
+"""The terms on which a named person approves GO slices, and the grants that those come to."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC
 from functools import partial
 from typing import Required
 
 from secondchair.backtest.current_team import current_team
-from secondchair.backtest.score import last_readiness, start_attempt
 from secondchair.config import Config
 from secondchair.errors import ConfigError, SecondchairError
 from secondchair.gate.limits import DailyLimits, Scope
 from secondchair.gate.permit import FIRST_SHARE, LIFETIME, MAX_SHARE, Grant, Identity, Permit, Proof, now
-from secondchair.gate.permits import Permits
-from secondchair.gate.stores import local_store, store_of
 from secondchair.hashing import digest
-from secondchair.intake.permit_import import follow_permit_log
+from secondchair.names import SliceKey
 from secondchair.readiness.bars import bar_of
 from secondchair.readiness.criteria import Verdict
 from secondchair.readiness.drift import Cusum
@@ -25,38 +22,36 @@ from secondchair.rollout.choice import Choice, ChoiceKeywords
 from secondchair.rollout.covered_models import covered_models
 from secondchair.rollout.grant_limits import amount_mark, counting_hash, grant_limits
 from secondchair.warehouse import imports, screens
-from secondchair.warehouse.connection import Connection, Warehouse
+from secondchair.warehouse.connection import Connection
 
 
 class ApprovalKeywords(ChoiceKeywords, total=False):
     """An Approval, as the keyword arguments of `Project.approve`."""
 
     by: Required[str]
-    share: float
+    share: float | None
     max_amount: float | None
     daily_executions: int | None
     daily_amount: float | None
     optional_actions: Sequence[str]
-    version: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Approval(Choice):
     by: str
-    share: float = FIRST_SHARE
+    share: float | None = FIRST_SHARE
+    """None leaves a live slice at its share, and gives any other the first share."""
     max_amount: float | None = None
     daily_executions: int | None = None
     daily_amount: float | None = None
     optional_actions: Sequence[str] = ()
-    version: str | None = None
-    """The version that the signer was shown, where some time has passed since."""
 
     def __post_init__(self) -> None:
         if not self.by.strip():
             raise ConfigError("An approval needs the name of the person who gives it.")
-        if not 0 < self.share <= MAX_SHARE:
+        if self.share is not None and not 0 < self.share <= MAX_SHARE:
             raise ConfigError(
-                f"The share must be above 0 and at most {MAX_SHARE}: the rest stays with people, as the audit."
+                f"The share must be above 0 and at most {MAX_SHARE} ({MAX_SHARE:.0%}). The rest is the audit."
             )
         limits = {
             "amount cap": self.max_amount,
@@ -68,30 +63,31 @@ class Approval(Choice):
                 raise ConfigError(f"The {name} must be a number of 0 or more.")
 
 
-def draft(
-    db: Connection, config: Config, team: str | None, approval: Approval, readiness: Readiness | None = None
+def granted(
+    db: Connection, config: Config, approval: Approval, readiness: Readiness, standing: Permit | None
 ) -> Permit:
     """The permit that this approval would add to the one in force. Raises if it must be refused."""
-    (spec, version), readiness = current_team(db, config, team), readiness or last_readiness(db, config, team)
-    if approval.version not in (None, version.id):
-        raise SecondchairError("The team has changed since its evidence was shown. Look at it again.")
+    spec, version = current_team(db, config, readiness.team)
+    if readiness.version != version.id:
+        raise SecondchairError("The team has changed since its evidence was read. Look at it again.")
     if readiness.stale:
         raise SecondchairError(readiness.stale)
     if (last := imports.latest(db)) and last.mapping != digest(config.mapping):
         remedy = f"Run {config.command('backtest', team=spec.name)}."
         raise SecondchairError(f"The column settings have changed since the last import. {remedy}")
     slices = _approvable(readiness, approval, partial(config.command, team=spec.name))
+    shares = {part.key: _share(approval, standing, readiness, part) for part in slices}
+    _check_shares(readiness, slices, shares)
     allowed = list(allowed_actions(db, spec, version.id, slices, approval.optional_actions))
     tools = [(part, must + may) for part, (must, may) in zip(slices, allowed, strict=True)]
-    limits = grant_limits(db, config, readiness, tools, approval.share)
-    standing = Permits(store_of(config.paths)).read()
+    limits = grant_limits(db, config, readiness, tools, shares)
     policy = readiness.policy.model_dump(mode="json")
     moment, latest, screen = now(), imports.latest_id(db), screens.present(db, version.id)
     grants = tuple(
         Grant(
             segment=part.segment,
             decision=part.decision,
-            share=float(approval.share),
+            share=shares[part.key],
             max_amount=_cap(approval, standing, part),
             actions=must,
             optional_actions=may,
@@ -100,7 +96,7 @@ def draft(
             limits=own_limits,
             daily=_daily(approval, standing, part, daily),
             scope=Scope(screen=screen.id, cutoff=cutoff)
-            if screen and (cutoff := readiness.cutoff_for(part, approval.share))
+            if screen and (cutoff := readiness.cutoff_for(part, shares[part.key]))
             else None,
             pooled=part.scope.pool > 1 or None,
             drift_limit=_cusum(readiness, part).limit,
@@ -133,19 +129,11 @@ def draft(
     )
 
 
-def approve(config: Config, warehouse: Warehouse, team: str | None, approval: Approval) -> Permit:
-    """It holds nothing of the permit's while it waits for the warehouse, so a revocation never waits for it."""
-    permits = Permits(store := store_of(config.paths))
-    revocations = permits.revocations()
-    follow_permit_log(config, warehouse)
-    with warehouse.transaction() as db:  # by itself, so that a refusal does not undo it
-        readiness = start_attempt(db, config, team)
-    with warehouse.transaction() as db:
-        drafted = draft(db, config, team, replace(approval, version=approval.version or readiness.version), readiness)
-    store.take_over(local_store(config.paths).claim_keys())
-    permit = permits.approve(drafted, approval.by.strip(), revocations)
-    follow_permit_log(config, warehouse)
-    return permit
+def _share(approval: Approval, standing: Permit | None, readiness: Readiness, part: Slice) -> float:
+    if approval.share is not None:
+        return float(approval.share)
+    grant = standing.grants.get(part.key) if standing and standing.version == readiness.version else None
+    return grant.share if grant else FIRST_SHARE
 
 
 def _daily(approval: Approval, standing: Permit | None, part: Slice, default: DailyLimits) -> DailyLimits:
@@ -201,10 +189,13 @@ def _approvable(readiness: Readiness, approval: Approval, spell: Callable[[str],
     if not readiness.robustness.passed:
         remedy = f"{spell('probe')} lists the failures." if readiness.robustness.results else f"Run {spell('probe')}."
         raise SecondchairError(f"A permit needs a passing robustness score. {readiness.robustness.headline} {remedy}")
-    if capped := [s.name for s in slices if approval.share > readiness.highest_share(s)]:
+    return slices
+
+
+def _check_shares(readiness: Readiness, slices: Sequence[Slice], shares: Mapping[SliceKey, float]) -> None:
+    if capped := [s.name for s in slices if shares[s.key] > readiness.highest_share(s)]:
         raise SecondchairError(
             f"This is attempt {readiness.attempt}, so the team may have been tuned to the history. Until the fresh "
             f"tickets, imported after it began, are GO by themselves, the share stays at {FIRST_SHARE}: "
             f"{', '.join(capped)}."
         )
-    return slices

@@ -27,7 +27,7 @@ from secondchair.rollout.grant_limits import counting_hash
 from secondchair.rollout.notifications import tell_lapsing, tell_unfinished
 from secondchair.warehouse import health, live_periods, routes, screens, versions
 from secondchair.warehouse.connection import Connection, Warehouse
-from secondchair.warehouse.routes import Traffic
+from secondchair.warehouse.routes import GrantTraffic
 
 MOST_UNDECIDED = 0.1
 STAYS_PROVED = (Check.CONSISTENCY, Check.SPREAD, Check.RECOUNT, Check.OWN_RECORD)
@@ -181,7 +181,7 @@ def _why_not_renewed(db: Connection, grant: Grant, part: Slice, counting: str) -
     return f"It is not GO at present, and waits on: {', '.join(waiting).lower()}." if waiting else None
 
 
-def _what_was_not_seen(traffic: Traffic, has_new_decisions: bool) -> str | None:
+def _what_was_not_seen(traffic: GrantTraffic, has_new_decisions: bool) -> str | None:
     if traffic.routed and not traffic.matched:
         return "No id in the route log is in the export. Is it up to date, and does production use its ids?"
     if traffic.undecided > MOST_UNDECIDED * traffic.due:

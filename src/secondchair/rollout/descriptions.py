@@ -4,30 +4,31 @@ from collections.abc import Iterator, Sequence
 
 from secondchair.formatting import count, percent, shorten
 from secondchair.gate.limits import Limits, Span, ValueRule
-from secondchair.gate.permit import Grant, now
+from secondchair.gate.permit import Grant, Proof, now
 from secondchair.readiness.arguments import MOST_FIXED_VALUES
 
 
 def describe(grant: Grant) -> str:
     """What a signer must have seen."""
     seen = grant.evidence
-    age = (
-        f"the newest is {count(max(0, (now() - seen.newest_ticket).days), 'day')} old"
-        if seen.newest_ticket
-        else "undated"
-    )
     cap = "" if grant.max_amount is None else f", up to an amount of {grant.max_amount:,.2f}"
     does = f"Carries out {tools}. " if (tools := actions_named(grant)) else ""
     if grant.scope and seen.proposed:
         does += f"Only within its scope, which held {percent(seen.answered / seen.proposed, 0)} of its proposals. "
     does += "Proved together with other decisions, so the bound is theirs and not its own. " if grant.pooled else ""
     does += f"At most {daily_named(grant)} a day. " if grant.daily else ""
-    return (
-        f"{grant.name} at {grant.share * 100:g}% of its tickets{cap}. {does}"
-        f"Agrees on at least {percent(seen.lower_bound)} "
-        f"of {count(seen.answered, 'ticket')} (UNKNOWN {percent(seen.unknown_rate)}; {age}). "
+    terms = f"{grant.name} at {grant.share * 100:g}% of its tickets{cap}. {does}"
+    return terms + " ".join([evidence_named(seen), *limits_named(grant.limits)])
+
+
+def evidence_named(seen: Proof) -> str:
+    days = seen.newest_ticket and count(max(0, (now() - seen.newest_ticket).days), "day")
+    figures = (
+        f"Agrees on at least {percent(seen.lower_bound)} of {count(seen.answered, 'ticket')} "
+        f"(UNKNOWN {percent(seen.unknown_rate)}; {f'the newest is {days} old' if days else 'undated'}). "
         f"{seen.reviewed:,} of {count(seen.answered - seen.agree, 'disagreement')} reviewed."
-    ) + "".join(f" {sentence}" for sentence in (*(seen.findings or ()), *limits_named(grant.limits)))
+    )
+    return " ".join([figures, *(seen.findings or ())])
 
 
 def daily_named(grant: Grant) -> str:

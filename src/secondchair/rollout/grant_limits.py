@@ -1,6 +1,6 @@
 """Works out, from the evidence, the limits that each grant of an approval will carry."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from secondchair.amounts import decimal_mark
 from secondchair.backtest.field_spans import field_spans
@@ -11,6 +11,7 @@ from secondchair.errors import SecondchairError
 from secondchair.gate.action_checks import at_stake
 from secondchair.gate.limits import DailyLimits, Limits
 from secondchair.hashing import digest
+from secondchair.names import SliceKey
 from secondchair.readiness.argument_advice import advice
 from secondchair.readiness.arguments import answer_limits, tool_limits, unaccounted
 from secondchair.readiness.daily_limits import Volume, default_limits
@@ -23,7 +24,11 @@ SAMPLE = 5000
 
 
 def grant_limits(
-    db: Connection, config: Config, readiness: Readiness, slices: Sequence[tuple[Slice, Sequence[str]]], share: float
+    db: Connection,
+    config: Config,
+    readiness: Readiness,
+    slices: Sequence[tuple[Slice, Sequence[str]]],
+    shares: Mapping[SliceKey, float],
 ) -> list[tuple[Limits, DailyLimits]]:
     """Each slice comes with the actions that it allows. Raises if one of their arguments is not accounted for."""
     with_answer, sampled = any(part.answer for part in config.parts.values()), {}
@@ -51,7 +56,7 @@ def grant_limits(
             default_limits(
                 busiest.get((part.segment, part.decision), Volume(1, 0, 0)),
                 [at_stake(own, whole) for whole in wholes],
-                share,
+                shares[part.key],
             ),
         )
         for own, (part, _), (wholes, _) in zip(limits, slices, evidence, strict=True)

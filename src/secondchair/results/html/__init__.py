@@ -1,0 +1,1 @@
+"""The HTML that the dashboard and the report share. Users' text in it is always escaped."""
