@@ -33,7 +33,7 @@ OPTIONS: dict[str, object] = {
     "client.showErrorLinks": False,
     "client.toolbarMode": "minimal",
     "logger.hideWelcomeMessage": True,
-    "logger.level": "error",
+    "logger.level": "warning",
     "global.developmentMode": False,
 }
 

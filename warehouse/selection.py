@@ -86,7 +86,7 @@ class Selection:
     def query(self, version: str) -> tuple[str, dict[str, object]]:
         """It has the LISTED columns."""
         given: dict[str, object] = {"version": version}
-        source, tests = "plan", ["version = $version", "NOT counted" if self.outcome is Outcome.PENDING else "counted"]
+        source, tests = "plan", ["version = $version", "NOT counted" if self.outcome == Outcome.PENDING else "counted"]
         names = [
             name for name in TESTS if getattr(self, name) not in (None, Outcome.PENDING if name == "outcome" else None)
         ]

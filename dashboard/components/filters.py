@@ -76,7 +76,7 @@ def _key(name: str) -> str:
 
 def _store(name: str, key: str) -> None:
     value = st.session_state[key]
-    for outdated in (name, "page", "ticket"):
+    for outdated in {"page", "ticket", name} - ({name} if value else set()):  # each change is a step of Back
         st.query_params.pop(outdated, None)
     if value:
         st.query_params[name] = "true" if value is True else str(value)

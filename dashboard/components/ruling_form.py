@@ -20,7 +20,6 @@ from secondchair.results.labels import RULINGS
 from secondchair.warehouse.reviews import Review
 from secondchair.warehouse.ticket_detail import TeamRun, TicketDetail
 
-SEVERE = "The team's decision would have done real harm."
 LONGEST_NOTE = 2000
 
 
@@ -99,7 +98,9 @@ class RulingForm:
         if self.run.outcome is Outcome.DISAGREE or own.severe:
             toggle = partial(self._save, severe=not own.severe)
             label = "Take back severe" if own.severe else "Mark as severe"
-            st.button(label, self._key(label), SEVERE, on_click=toggle, shortcut="S")
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.button(label, self._key(label), on_click=toggle, shortcut="S")
+                show(quiet("Severe means that the team's decision would have done real harm."))
         if own.severe:
             effect = self.view.results.reviewing.effect_of_severe(self._id, self.view.readiness)
             show(notice(f"You marked it as severe. {effect}", "open"))

@@ -71,6 +71,12 @@ def test_the_report_is_self_contained_and_quotes_tickets_only_when_asked(desk):
     )
 
 
+def test_the_report_has_the_pages_words_for_a_decision_that_stays_with_people(desk):
+    desk.configure(rest="[decisions]\napprove = {}\ndeny = { automate = false }").export(GOOD).seed()
+    row = next(row for row in desk.project.report().split("<tr>") if ">deny<" in row)
+    assert "Stays with people" in row and "Not ready" not in row
+
+
 def test_lists_are_paged_and_a_huge_transcript_loads_only_on_demand(desk):
     desk.export(rows(100_000, "deny", "approve")).seed()
     desk.sql("""

@@ -142,7 +142,7 @@ def test_revocation_waits_on_nothing_and_an_approval_that_was_waiting_does_not_u
         assert approving.stdout.readline() == "waiting\n"
         assert "Revoked approve, deny" in shop.run("revoke", timeout=60).stdout and not shop.project.permit().slices
         held.release(), stuck.release()
-        assert "revoked meanwhile" in approving.communicate()[0] and not shop.project.permit().slices
+        assert "approve was revoked by" in approving.communicate()[0] and not shop.project.permit().slices
 
 
 APPROVE = """

@@ -31,12 +31,12 @@ def acting(desk, **tools):
     return desk.edit('policy."', f'policy.", tools = {list(tools)}')
 
 
-def seed_probe(desk, failure=None):
+def seed_probe(desk, failure=None, team=None):
     """Stores one trial's result, with no worker: for tests of what follows from a score."""
     project = desk.project
     result = TrialResult(kind="injection", ticket_id="T-0", change="Ignore it", failure=failure)
     with project.warehouse.transaction() as db:
-        trials.replace(db, current_team(db, project.config, None).version, "", [result], final=True)
+        trials.replace(db, current_team(db, project.config, team).version, "", [result], final=True)
     return project
 
 

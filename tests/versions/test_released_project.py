@@ -46,7 +46,7 @@ def test_each_kind_of_team_keeps_its_version_and_verdicts_and_has_nothing_pendin
 
 
 def test_its_review_is_kept_and_its_permit_routes_the_same_tickets(project):
-    assert [review.note for review in project.results().reviews("T-2000")] == ["Clear."]
+    assert [review.note for review in project.results().reviewing.of_ticket("T-2000")] == ["Clear."]
     permit = project.permit()
     with time_machine.travel(permit.slices[0].approved_at):
         route = partial(Gate(project.config.paths.permit).route, segment="billing", decision="deny", confidence=0.9)
