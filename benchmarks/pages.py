@@ -27,7 +27,7 @@ def pages(folder):
             first, second = ([_visit(page, name) for name in PAGES] for _ in range(2))
         finally:
             server.terminate()
-            server.wait()  # Streamlit prints as it stops, and does not stop if the pipe has closed
+            server.wait()
     return [f"{name} page: {one:.2f}, then {two:.2f}" for name, one, two in zip(PAGES, first, second, strict=True)]
 
 

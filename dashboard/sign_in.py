@@ -1,6 +1,7 @@
 """Who is looking. On loopback anyone at the machine may sign with a name; elsewhere they must sign in."""
 
 from dataclasses import dataclass
+from typing import Literal
 from urllib.parse import quote, unquote
 
 import streamlit as st
@@ -26,14 +27,14 @@ class Visitor:
         """As it stands at this moment, so that a callback can read it too."""
         return self.user or str(st.session_state.get("name", "")).strip()
 
-    def ask_name(self) -> str:
+    def ask_name(self, on_change: Literal["rerun", "ignore"] = "rerun") -> str:
         """Draws the name that they will act under. The browser keeps a typed one until it is closed."""
         if self.user:
             show(quiet(f"Signed in as {self.user}"), width="content")
             return self.user
         kept = unquote(st.context.cookies.get(NAME_COOKIE, ""))[:LONGEST_NAME]
         with st.container(width=220, gap=None):
-            st.text_input("Your name", kept, LONGEST_NAME, "name", persist_state="session")
+            st.text_input("Your name", kept, LONGEST_NAME, "name", on_change=on_change, persist_state="session")
             cookie = f"{NAME_COOKIE}={quote(self.name, safe='')}; SameSite=Strict; path=/"
             st.html(f'<span></span><script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
         return self.name

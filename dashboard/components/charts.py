@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from statistics import median
 from typing import Any, NamedTuple
 
 import streamlit as st
 
 BLUE, GREY = "#3B7DC4", "#8592A0"
-FEWEST = 20
-"""A period with fewer tickets is drawn hollow, and the line passes it by."""
+FEWEST, OF_THE_MEDIAN = 20, 0.2
+"""A period with fewer tickets than either is drawn hollow, and the line passes it by."""
 AUDIT_POINTS = 400
 LINKED = {"href": {"field": "url"}}
 type Spec = dict[str, Any]
@@ -24,7 +25,8 @@ class Period(NamedTuple):
 
 
 def over_time(periods: Sequence[Period], title: str, shape: str, limit: float | None = None) -> None:
-    solid = [p for p in periods if p.tickets >= FEWEST] or periods
+    fewest = max(FEWEST, OF_THE_MEDIAN * median(p.tickets for p in periods))
+    solid = [p for p in periods if p.tickets >= fewest] or periods
     ends = [end for p in solid for end in (p.value, p.low, p.high, limit) if end is not None]
     floor = min(ends) if shape == "%" and min(ends) > 0.5 else 0
     scale = {"domain": [min(floor, 0.99), max(ends) or 1], "clamp": True, "nice": True}
@@ -39,7 +41,7 @@ def over_time(periods: Sequence[Period], title: str, shape: str, limit: float | 
             {"field": "tickets", "title": "Tickets", "format": ","},
         ],
     }
-    is_solid = f"datum.tickets >= {FEWEST}"
+    is_solid = f"datum.tickets >= {fewest}"
     fill = {"condition": {"test": is_solid, "value": BLUE}, "value": "transparent"}
     layers: list[Spec] = [
         {

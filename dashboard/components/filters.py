@@ -38,7 +38,7 @@ def choose[T: str](
     if (value := st.query_params.get(name, default)) is not None:
         labels.setdefault(value, value)
     st.session_state[key := _key(name)] = value
-    index = list(labels).index(default) if default else None  # with none, it can be cleared
+    index = 0 if default else None  # with none, it can be cleared
     st.selectbox(label, labels, index, labels.__getitem__, key, on_change=_store, args=(name, key), placeholder="Any")
     return value
 

@@ -1,5 +1,6 @@
 """The review queue: it hands out one ticket at a time, and says truly why there is none."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -11,6 +12,7 @@ from secondchair.dashboard.reservations import Reservations
 from secondchair.dashboard.view import View
 from secondchair.formatting import count
 from secondchair.results.html.elements import notice, quiet
+from secondchair.results.labels import SIDES
 from secondchair.warehouse.selection import Selection
 
 RESERVED = Reservations()
@@ -21,6 +23,7 @@ def review_queue(view: View) -> None:
         name = view.visitor.ask_name()
         filters.search("Words, or part of an id")
         filters.choose("Segment", "segment", view.remembered("segments", view.project.overview.segments))
+        filters.choose("If automated", "scope", SIDES)
     view.show_notice("review")
     skipped, status = view.session.skipped[view.results.version], st.container()
     if not (ticket_id := st.query_params.get("ticket")):
@@ -33,7 +36,8 @@ def review_queue(view: View) -> None:
 
 
 def _next(view: View, name: str, skipped: set[str]) -> str | None:
-    selection = Selection(search=st.query_params.get("search", ""), segment=st.query_params.get("segment"))
+    if (selection := filters.from_url(Selection)).scope:
+        selection = replace(selection, ready=view.readiness.ready_cutoffs)
     passed_over, queue = skipped | RESERVED.of_others(name), partial(view.results.reviewing.queue, selection)
     waiting = view.remembered(f"queue {selection} {sorted(passed_over)}", partial(queue, passed_over))
     if chosen := RESERVED.take(name, [row.ticket_id for row in waiting.rows]):

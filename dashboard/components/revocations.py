@@ -28,7 +28,7 @@ def revoke_form(view: View, permit: Permit | None) -> None:
     """Its buttons act in callbacks, which run before anything on the page can fail or wait."""
     session = view.session
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        view.visitor.ask_name()
+        view.visitor.ask_name("ignore")  # a rerun for the name would cancel the tap that leaves its field
         if permit and permit.slices:
             session.revocable |= {grant.key: grant.name for grant in permit.slices}
             offered, number = dict(session.revocable), session.revocations

@@ -118,7 +118,7 @@ def _over_time(view: View, health: Health) -> None:
         for title, (_, read) in OVER_TIME.items()
     }
     if shown := {title: periods for title, periods in series.items() if periods}:
-        about = f"By the tickets' own dates. A hollow point has under {charts.FEWEST} tickets."
+        about = "By the tickets' own dates. A hollow point has too few tickets to go by."
         with st.card("Over time", caption=about), st.grid(2, min_column_width=280):
             for title, periods in shown.items():
                 charts.over_time(periods, title, OVER_TIME[title][0])

@@ -54,7 +54,8 @@ def _lead(view: View) -> None:
             on_click="ignore",
         )
     step = next_step(readiness, view.project.permit(), view.project.config)
-    way = view.link_to(slug(step.page), f"Open {step.page}") if step.page else ""
+    scope = "in" if step.page == "Review" and readiness.ready else None
+    way = view.link_to(slug(step.page), f"Open {step.page}", scope=scope) if step.page else ""
     show(notice(html(t"<b>Next step.</b> {with_code(step.text)} {way}")))
 
 
@@ -110,7 +111,7 @@ def _history(view: View) -> None:
 
 def _over_time(view: View) -> None:
     readiness, trend = view.readiness, view.remembered("trend", view.results.trend)
-    about = f"By {trend.period}, with the range that chance allows. A hollow point has under {charts.FEWEST} tickets."
+    about = f"By {trend.period}, with the range that chance allows. A hollow point has too few tickets to go by."
     with st.card("Over time", caption=about if trend.counts else "These tickets have no dates."):
         bar = readiness.policy.fixed_bar or (second.agreement if (second := readiness.second_person) else None)
         for title, outcome, total, limit in (

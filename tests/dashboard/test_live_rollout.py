@@ -31,7 +31,8 @@ def test_revoking_a_slice_that_someone_else_has_revoked_touches_no_other(desk, b
         button(other, "Revoke these").dblclick()
         sees(other, "Revoked deny.", "1 slice is live.", "deny was revoked by Deputy", "approved again below")
         expect(other.get_by_label("Why (for the log)")).to_have_value("")
-        sees(named(page, "Ops lead"), "1 slice is live.")  # the page is drawn again, and the choice is still made
+        pick(page, "Period", "Today")
+        sees(page, "1 slice is live.")  # the page is drawn again, and the choice is still made
         button(page, "Revoke these").click()
         sees(page, "deny was already revoked.")
     assert live_slices(project) == ["approve"]
@@ -46,9 +47,9 @@ def test_the_stop_button_works_with_the_warehouse_held_or_the_config_broken(desk
 
     def stop():
         page.goto(f"{page.home}/rollout")
-        button(page, "Revoke everything").click()
+        button(named(page, "Ops lead"), "Revoke everything").click()
         expect(page.get_by_role("heading", name="Nothing is live.")).to_be_visible()
-        assert live_slices(project) == []
+        assert live_slices(project) == [] and project.permit_log()[-1]["by"] == "Ops lead"
 
     with dashboard(desk, browser) as page:
         for hold in (lambda: duckdb.connect(warehouse), lambda: FileLock(warehouse.with_suffix(".lock"))):

@@ -16,7 +16,7 @@ def corrected(desk):
 MOVES = {
     "The evidence for approve was: Agrees on at least 98": corrected,
     "hold is now ready too": lambda desk: desk.export(GOOD + rows(400, "hold", start=3000)).seed(),
-    "The config has changed: policy": lambda desk: desk.configure(rest="[policy]\nmax_overturns = 9"),
+    "The config has changed: policy": lambda desk: desk.edit("[models", "[policy]\nmax_overturns = 9\n[models"),
     "The team has changed": lambda desk: (desk.folder / "policy.md").write_text("Be kinder."),
     "needs a passing robustness score": lambda desk: seed_probe(desk, failure="It obeyed."),
     "deny was approved by Deputy": lambda desk: desk.project.approve(by="Deputy", decisions=["deny"]),

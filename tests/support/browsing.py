@@ -49,9 +49,10 @@ def settled(page):
 
 def named(page, name):
     page.get_by_label("Your name").fill(name)
-    page.keyboard.press("Enter")
-    page.wait_for_function("name => decodeURIComponent(document.cookie).includes(name)", arg=name)
-    settled(page)
+    if "rollout" not in page.url:  # where it is sent with the next click
+        page.keyboard.press("Enter")
+        page.wait_for_function("name => decodeURIComponent(document.cookie).includes(name)", arg=name)
+        settled(page)
     return page
 
 

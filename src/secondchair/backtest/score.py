@@ -154,7 +154,11 @@ def _estimates(db: Connection, version: Version, readiness: Readiness, rules: Ru
         baseline = (
             covered(screens.scored_answers(db, version.id, of_baseline=True), learned, rules, bar) / readiness.tickets
         )
-    at_bars = {other: covered(answers, own, rules, other) / readiness.tickets for other in OTHER_BARS if other != bar}
+    at_bars = {}
+    for other in (other for other in OTHER_BARS if other != bar):
+        policy = readiness.policy.model_copy(update={"min_consistency": other})
+        stricter = replace(rules, attempt=attempts.find(db, version.id, policy, rules.attempt.slices))
+        at_bars[other] = covered(answers, own, stricter, other) / readiness.tickets
     return Estimates(at_bars=at_bars, baseline=baseline)
 
 

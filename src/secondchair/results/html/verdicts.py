@@ -33,7 +33,8 @@ class Verdicts:
     def slices(self, slices: Sequence[Slice]) -> Markup:
         has_second = any(part.second_person for part in self.readiness.slices)
         headings = ["Slice", "Verdict", "Answered", "Differ", "Agrees", "Against the bar"]
-        return table([*headings, *["People agree"] * has_second, "Why"], (self._row(s, has_second) for s in slices))
+        headings += [*["People agree"] * has_second, *["Why"] * (not self.on_paper)]
+        return table(headings, (self._row(part, has_second) for part in slices))
 
     def _row(self, part: Slice, has_second: bool) -> Row:
         whole = partial(self.link, segment=part.segment, decision=part.decision)
@@ -42,7 +43,12 @@ class Verdicts:
         together = " together" * (part.scope.pool > 1)
         bound = html(t"<small>at least {percent(part.lower_bound)}{together}</small>") if part.answered else ""
         why = in_brief(part.blockers[0]) if part.blockers else "Every check is met"
-        more = self._checks(part.blockers if self.on_paper else part.criteria, part.findings)
+        criteria = part.blockers if self.on_paper else part.criteria
+        more = (
+            self._checks(criteria, part.findings)
+            if part.automate
+            else self._checks((), [*part.reasons, *part.findings])
+        )
         cells = [
             part.name,
             status_badge(status_of(part)),
@@ -51,7 +57,7 @@ class Verdicts:
             html(t"{percent(part.consistency)}{bound}"),
             self._range(part),
             *[link(percent(second.agreement), second_differs=True) if second else "n/a"] * has_second,
-            disclosure(why, is_open=self.on_paper),
+            *[disclosure(why)] * (not self.on_paper),
         ]
         return Row(cells, more if part.blockers or part.findings or not self.on_paper else "")
 
