@@ -1,5 +1,6 @@
 """Starts the dashboard's server: on loopback, unless people must sign in."""
 
+import gc
 import os
 import socket
 import sys
@@ -7,6 +8,7 @@ import threading
 import time
 import webbrowser
 from contextlib import redirect_stdout, suppress
+from importlib import import_module
 from importlib.util import find_spec
 from io import StringIO
 from pathlib import Path
@@ -60,9 +62,17 @@ def launch(project: Project, address: str | None, port: int | None) -> None:
     streamlit_config._main_script_path = app  # where Streamlit's own command tells it to look for the theme
     bootstrap.load_config_options(options)
     remember(project.config)
+    _warm_up()
     threading.Thread(target=_announce, args=(address, port, sys.stdout), daemon=True).start()
     with redirect_stdout(StringIO()):  # Streamlit prints as it stops, and does not stop if that fails
         bootstrap.run(app, False, [str(config), address], options)
+
+
+def _warm_up() -> None:
+    """These take over a second to load, which would fall on the first page."""
+    for module in ("secondchair.dashboard.navigation", "scipy.special", "pandas", "pyarrow"):
+        import_module(module)
+    gc.freeze()  # Streamlit collects after every page
 
 
 def _free_port(address: str, asked: int | None) -> int:

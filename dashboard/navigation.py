@@ -1,7 +1,6 @@
 """What every page has around it: the navigation, the team, and who is looking."""
 
 from collections.abc import Callable
-from functools import partial
 
 import streamlit as st
 
@@ -70,7 +69,7 @@ def show_page(config_path: str, address: str) -> None:
         if (draw := PAGES[page.title][1]) is not rollout_page:  # which can revoke whatever else is wrong
             view.require_config()
         draw(view)
-        if stale := view.remembered("stale", partial(view.project.staleness, view.team)):
+        if stale := view.stale:
             with warning:
                 show(notice(with_code(stale), "open"))
 

@@ -48,6 +48,10 @@ class View:
     def results(self) -> VersionResults:
         return self.project.results(team=self.team)
 
+    @property
+    def stale(self) -> str | None:
+        return self.remembered("stale", partial(self.project.staleness, self.team))
+
     def results_in_url(self) -> VersionResults:
         """Of the version that the URL names, or else of the present one."""
         return self.project.results(version) if (version := st.query_params.get("version")) else self.results
@@ -73,6 +77,11 @@ class View:
             if (said := self.session.notice) and said.place == place:
                 message, _, lines = said.text.partition("\n\n")
                 show(notice(html(t"{with_code(message)}{html(t'<pre>{lines}</pre>') if lines else ''}"), said.tone))
+
+    def has_never_run(self) -> bool:
+        """Like `is_empty`, without the cost of a verdict where there are outcomes."""
+        known = self.remembered("versions", self.project.overview.versions)
+        return all(entry.version != self.results.version for entry in known) and self.is_empty()
 
     def is_empty(self) -> bool:
         """Says what to do, if nothing has been replayed."""

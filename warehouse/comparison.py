@@ -13,29 +13,36 @@ from secondchair.warehouse.listings import WORST_FIRST, Listing, list_rows
 
 # By id rather than by key, since the two may have been shown different fields. Both are held to the new one's cut-off,
 # or a change of cut-off would show as tickets that the team broke.
-PAIRED = """
-    WITH said AS (
-        SELECT arg_max(rowid, stored_at) AS place FROM replays
-        WHERE version IN ($old, $new) AND repeat = 0 AND (ticket_id IN (SELECT ticket_id FROM practice)) = $practice
-        GROUP BY version, ticket_id
-    ), judged AS (
-        SELECT
-            r.version, r.ticket_key AS replay_key, t.draw, prompt_tokens + completion_tokens AS tokens, seconds, r.cost,
-            human_decision, standing_decision(agent_decision, confidence, min_confidence) AS decision,
-            outcome_of(failed, decision, human_decision, d.version IS NOT NULL) AS outcome
-        FROM replays r SEMI JOIN said ON place = r.rowid
-        JOIN eligible t USING (ticket_id) JOIN versions v ON v.version = $new
-        LEFT JOIN differing d ON d.version = r.version AND d.ticket_key = r.ticket_key
+SAID = """
+    WITH own AS NOT MATERIALIZED (
+        SELECT rowid AS place, hash(ticket_id) AS id, * FROM replays WHERE version = ${side} AND repeat = 0
+    ), superseded AS (
+        SELECT place FROM own WHERE id IN (SELECT id FROM own GROUP BY 1 HAVING count() > 1)
+        QUALIFY row_number() OVER (PARTITION BY id ORDER BY stored_at DESC) > 1
     )
-    SELECT old, new FROM judged old JOIN judged new USING (draw) WHERE old.version = $old AND new.version = $new
+    SELECT
+        id, ticket_key, prompt_tokens + completion_tokens AS tokens, seconds, cost, failed,
+        standing_decision(agent_decision, confidence, (SELECT min_confidence FROM versions WHERE version = $new))
+            AS decision,
+        ticket_key IN (SELECT ticket_key FROM differences WHERE version = ${side}) AS part_differs
+    FROM own ANTI JOIN superseded USING (place)
 """
+PAIRED = f"""
+    FROM (
+        SELECT hash(ticket_id) AS id, * FROM eligible WHERE (ticket_id IN (SELECT ticket_id FROM practice)) = $practice
+    ) t
+    JOIN ({SAID.format(side="old")}) old USING (id) JOIN ({SAID.format(side="new")}) new USING (id)
+"""
+OUTCOMES = {
+    side: f"outcome_of({side}.failed, {side}.decision, human_decision, {side}.part_differs)" for side in ("old", "new")
+}
 
 
 def pair(
     db: Connection, old: Version, new: Version, *, practice: bool
 ) -> tuple[dict[tuple[str, str], int], list[Side]]:
     sums = ", ".join(f"sum({side}.{total})" for side in ("old", "new") for total in ("tokens", "cost", "seconds"))
-    query = f"SELECT old.outcome, new.outcome, count(), {sums} FROM ({PAIRED}) GROUP BY 1, 2"
+    query = f"SELECT {OUTCOMES['old']}, {OUTCOMES['new']}, count(), {sums} {PAIRED} GROUP BY 1, 2"
     rows = db.execute(query, given := {"old": old.id, "new": new.id, "practice": practice}).fetchall()
     tickets, sides = sum(row[2] for row in rows), []
     for i, version in enumerate((old, new)):
@@ -63,9 +70,8 @@ def _parts(db: Connection, given: Mapping[str, object], side: str) -> tuple[Part
         return ()
     query = f"""
         SELECT {differences.PART_SUMS} FROM differences JOIN (
-            SELECT {side}.version, {side}.replay_key AS ticket_key, {side}.decision AS agent_decision,
-                {side}.human_decision
-            FROM ({PAIRED}) WHERE {side}.outcome = 'disagree'
+            SELECT ${side} AS version, {side}.ticket_key, {side}.decision AS agent_decision, human_decision
+            {PAIRED} WHERE {OUTCOMES[side]} = 'disagree'
         ) USING (version, ticket_key) GROUP BY name
     """
     rows = db.execute(query, given).fetchall()
@@ -77,8 +83,8 @@ def changed(db: Connection, old: str, new: str, *, fixed: bool, practice: bool, 
     winner, loser = ("new", "old") if fixed else ("old", "new")
     source = f"""
         SELECT
-            ticket_key, segment, coalesce(decided_at, opened_at) AS dated, amount, draw, human_decision,
-            new.decision AS agent_decision, new.outcome AS outcome, NULL AS reason
-        FROM ({PAIRED}) JOIN eligible ON draw = new.draw WHERE {winner}.outcome = 'agree' AND {loser}.outcome <> 'agree'
+            t.ticket_key, segment, coalesce(decided_at, opened_at) AS dated, amount, draw, human_decision,
+            new.decision AS agent_decision, {OUTCOMES["new"]} AS outcome, NULL AS reason
+        {PAIRED} WHERE {OUTCOMES[winner]} = 'agree' AND {OUTCOMES[loser]} <> 'agree'
     """
     return list_rows(db, source, {"old": old, "new": new, "practice": practice}, WORST_FIRST, skip)

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from secondchair.names import ALL
 from secondchair.readiness.drift import NEWEST
-from secondchair.readiness.evidence import OVERTURN_DAYS, DayCount, Evidence, InDateOrder, Second, Tally
+from secondchair.readiness.evidence import OVERTURN_DAYS, Counts, DayCount, Evidence, InDateOrder, Second, Tally
 from secondchair.readiness.parts import PartResult
 from secondchair.records import Outcome, Reason
 from secondchair.versions.version import Version
@@ -40,7 +41,7 @@ class Scored:
 
     def __init__(self, db: Connection, version: Version, cutoffs: Ladders) -> None:
         self._db, self._version, self._rung = db, version, RUNG if cutoffs else "0"
-        self.evidence = cache(self._evidence)
+        self.evidence, self.days = cache(self._evidence), cache(self._days)
         query = """
             SELECT unnest(?::VARCHAR[]) AS segment, unnest(?::VARCHAR[]) AS agent_decision,
                 unnest(?::DOUBLE[][]) AS cutoffs
@@ -106,6 +107,13 @@ class Scored:
             blocked=blocked,
             blocked_example=example or "",
         )
+
+    def _days(self) -> dict[datetime, Counts]:
+        query = "SELECT dated::DATE::TIMESTAMP, outcome, count() FROM scored WHERE counted AND dated IS NOT NULL"
+        found = defaultdict[datetime, dict[str, int]](dict)
+        for day, outcome, tickets in self._db.execute(f"{query} GROUP BY ALL").fetchall():
+            found[day][outcome] = tickets
+        return {day: Counts(**outcomes) for day, outcomes in found.items()}
 
     def _by_date(self, scope: str) -> dict[tuple[str, str], InDateOrder]:
         columns = self._db.execute(f"""

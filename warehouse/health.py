@@ -2,30 +2,29 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from secondchair.readiness.evidence import Answers, Second, rate
+from secondchair.readiness.trend import Period, period_for
 from secondchair.records.replay import FALLBACK_MARK
 from secondchair.records.stored_replay import MODEL_SEPARATOR
 from secondchair.warehouse.connection import Connection, naive, one
 
 COUNTED_BY_SPEAKER = ("model_calls", "tool_calls", "tool_failures", "role_drifts")
 SPEAKER_TOTALS = ("turns", "prompt_tokens", "completion_tokens", "seconds", *COUNTED_BY_SPEAKER)
-SUMS = f"""
-    count() AS tickets, sum(turns) AS turns,
-    count() FILTER (standing_decision(agent_decision, confidence, cutoff) IS NULL) AS undecided,
-    sum(prompt_tokens) AS prompt_tokens, sum(completion_tokens) AS completion_tokens, sum(seconds) AS seconds,
-    sum(cost) AS cost,
-    {", ".join(f"sum(list_sum([s.{name} FOR s IN speakers])) AS {name}" for name in COUNTED_BY_SPEAKER)}
+REPLAYS = f"""
+    SELECT
+        coalesce(decided_at, opened_at) AS dated, turns, prompt_tokens, completion_tokens, seconds, cost, stop_reason,
+        standing_decision(agent_decision, confidence, cutoff) IS NULL AS undecided, r.rowid AS place,
+        {", ".join(f"list_sum([s.{name} FOR s IN speakers]) AS {name}" for name in COUNTED_BY_SPEAKER)}
+    FROM replays r JOIN (FROM eligible {{but}}) USING (ticket_key),
+        (SELECT min_confidence AS cutoff FROM versions WHERE version = $1)
+    WHERE version = $1 AND repeat = 0
 """
-REPLAYS = """
-    FROM replays r, (SELECT min_confidence AS cutoff FROM versions WHERE version = $1)
-    WHERE version = $1 AND repeat = 0 AND ticket_key IN (SELECT ticket_key FROM eligible {but})
-"""
-
-
 OWN = REPLAYS.format(but="ANTI JOIN practice USING (ticket_id)")
+TOTALS = ", ".join(f"sum({name}) AS {name}" for name in ("cost", *SPEAKER_TOTALS))
+SUMS = f"count() AS tickets, count() FILTER (undecided) AS undecided, {TOTALS}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +60,7 @@ class Behaviour:
 @dataclass(frozen=True, kw_only=True)
 class Health:
     overall: Behaviour
-    period: str
+    period: Period
     by_period: dict[datetime, Behaviour]
     by_speaker: dict[str, Behaviour]
     stop_reasons: dict[str, int]
@@ -71,29 +70,30 @@ class Health:
 
 
 def overall(db: Connection, version: str, *, with_practice: bool = False) -> Behaviour:
-    return _behaviours(db, f"SELECT 0, {SUMS} {REPLAYS.format(but='') if with_practice else OWN}", version)[0]
+    return _behaviours(db, f"SELECT 0, {SUMS} FROM ({REPLAYS.format(but='') if with_practice else OWN})", version)[0]
 
 
-def health(db: Connection, version: str, period: str = "week") -> Health:
-    dated = f"""
-        SELECT date_trunc($2, coalesce(decided_at, opened_at))::TIMESTAMP AS key, {SUMS}
-        FROM (SELECT * {OWN}) JOIN tickets USING (ticket_key) WHERE key IS NOT NULL GROUP BY 1 ORDER BY 1
-    """
+def health(db: Connection, version: str) -> Health:
+    db.execute(f"CREATE OR REPLACE TEMP TABLE own AS {OWN}", [version])
+    period = period_for(one(db, "SELECT max(dated) - min(dated) FROM own") or timedelta())
+    dated = f"SELECT date_trunc(?, dated)::TIMESTAMP, {SUMS} FROM own WHERE dated IS NOT NULL GROUP BY 1 ORDER BY 1"
     speakers = f"""
-        SELECT s.speaker AS key, count() AS tickets, sum(s.cost) AS cost,
-            {", ".join(f"sum(s.{name}) AS {name}" for name in SPEAKER_TOTALS)}
-        FROM (SELECT unnest(speakers) AS s {OWN}) GROUP BY 1 ORDER BY 1
+        SELECT speaker, count() AS tickets, {TOTALS} FROM (
+            SELECT unnest(speakers, recursive := true) FROM replays
+            WHERE version = ? AND rowid IN (SELECT place FROM own)
+        ) GROUP BY 1 ORDER BY 1
     """
-    stops = db.execute(
-        f"SELECT left(stop_reason, 60), count() {OWN} GROUP BY 1 ORDER BY 2 DESC LIMIT 12", [version]
-    ).fetchall()
-    median, slow = one(db, f"SELECT quantile_cont(seconds, [0.5, 0.95]) {OWN}", version) or (None, None)
+    stops = """
+        SELECT left(stop_reason, 60), sum(n) FROM (SELECT stop_reason, count() AS n FROM own GROUP BY 1)
+        GROUP BY 1 ORDER BY 2 DESC LIMIT 12
+    """
+    median, slow = one(db, "SELECT quantile_cont(seconds, [0.5, 0.95]) FROM own") or (None, None)
     return Health(
-        overall=overall(db, version),
+        overall=_behaviours(db, f"SELECT 0, {SUMS} FROM own")[0],
         period=period,
-        by_period=_behaviours(db, dated, version, period),
+        by_period=_behaviours(db, dated, period.name),
         by_speaker=_behaviours(db, speakers, version),
-        stop_reasons=dict(stops),
+        stop_reasons=dict(db.execute(stops).fetchall()),
         median_seconds=median,
         slow_seconds=slow,
     )

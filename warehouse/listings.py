@@ -1,28 +1,17 @@
-"""What the dashboard lists: outcomes over time, pages of tickets, and samples of their texts."""
+"""What the dashboard lists: pages of tickets, and samples of their texts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from dateutil.relativedelta import relativedelta
-
-from secondchair.readiness.evidence import Counts
 from secondchair.warehouse.connection import Connection, one
 from secondchair.warehouse.selection import Selection
 
 PAGE_SIZE = 20
 PREVIEW_CHARACTERS = 200
 SAMPLED_TEXTS, SAMPLED_CHARACTERS = 400, 1500
-PERIODS = {"day": 45, "week": 400, "month": 3000}
-"""The longest span, in days, that each period is used for."""
-LENGTHS = {
-    "day": relativedelta(days=1),
-    "week": relativedelta(weeks=1),
-    "month": relativedelta(months=1),
-    "year": relativedelta(years=1),
-}
-WORST_FIRST = "abs(amount) DESC NULLS LAST, dated DESC, draw"
+WORST_FIRST = "-abs(amount), -epoch(dated), draw"
 BY_ID = "SELECT ticket_key FROM tickets WHERE lower(ticket_id) = ?"
 
 
@@ -45,38 +34,11 @@ class Listing:
     total: int
 
 
-@dataclass(frozen=True)
-class Trend:
-    period: str
-    counts: dict[datetime, Counts]
-
-
-def period(db: Connection) -> str:
-    dated = "coalesce(decided_at, opened_at)"
-    days = one(db, f"SELECT date_diff('day', min({dated}), max({dated})) FROM tickets") or 0
-    return next((name for name, longest in PERIODS.items() if days <= longest), "year")
-
-
-def end_of(period: str, start: datetime) -> datetime:
-    return start + LENGTHS[period]
-
-
-def trend(db: Connection, version: str) -> Trend:
-    rows = db.execute(
-        """
-        SELECT date_trunc(?, dated)::TIMESTAMP, histogram(outcome) FROM plan
-        WHERE version = ? AND counted AND dated IS NOT NULL GROUP BY 1 ORDER BY 1
-        """,
-        [unit := period(db), version],
-    ).fetchall()
-    return Trend(unit, {start: Counts(**found) for start, found in rows})
-
-
 def page(db: Connection, version: str, selection: Selection) -> Listing:
     """A ticket whose id is all that was searched for comes first."""
     order = WORST_FIRST
     if selection.search and (key := one(db, BY_ID, selection.search.strip().lower())):
-        order = f"ticket_key = {key:d} DESC, {order}"
+        order = f"ticket_key <> {key:d}, {order}"
     return list_rows(db, *selection.query(version), order, PAGE_SIZE * (selection.page - 1))
 
 

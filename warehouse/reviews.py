@@ -8,8 +8,8 @@ from typing import NamedTuple
 from secondchair.records import Ruling
 from secondchair.warehouse.connection import Connection, first, now, one
 from secondchair.warehouse.evidence import IS_RECENT
-from secondchair.warehouse.listings import WORST_FIRST, Listing, list_rows
-from secondchair.warehouse.selection import Selection
+from secondchair.warehouse.listings import WORST_FIRST
+from secondchair.warehouse.selection import FLAGS, Selection
 
 DISAGREEMENTS_PER_AGREEMENT = 4
 PAGE_SIZE = 20
@@ -34,6 +34,12 @@ class ReviewSelection:
     search: str = ""
     """In the ticket's id or the note."""
     page: int = 1
+
+
+class Queue(NamedTuple):
+    next: list[str]
+    """The ids of the first few."""
+    total: int
 
 
 class Reviews(NamedTuple):
@@ -96,23 +102,22 @@ def standing(db: Connection, version: str, ticket_id: str) -> Standing | None:
     return Standing(*row) if (row := first(db, query, version, ticket_id)) else None
 
 
-def queue(db: Connection, version: str, selection: Selection, passed_over: Collection[str]) -> Listing:
+def queue(db: Connection, version: str, selection: Selection, passed_over: Collection[str]) -> Queue:
     """Disagreements, largest amounts first, with a random sample of agreements at uneven places among them."""
     source, parameters = selection.query(version)
-    db.execute(f"CREATE OR REPLACE TEMP TABLE answered AS {source} AND agent_decision IS NOT NULL", parameters)
-    ((misses,),) = db.execute("SELECT count() FROM answered WHERE outcome = 'disagree'").fetchall()
-    step = DISAGREEMENTS_PER_AGREEMENT
-    ordered = f"""
-        FROM (
-            SELECT *, row_number() OVER (ORDER BY {WORST_FIRST}) AS turn FROM answered WHERE outcome = 'disagree'
+    slim = (
+        f"SELECT ticket_key, amount, dated, draw, outcome = 'agree' AS agrees FROM ({source} AND {FLAGS['answered']})"
+    )
+    db.execute(f"CREATE OR REPLACE TEMP TABLE answered AS {slim}", parameters)
+    misses, step = one(db, "SELECT count() FROM answered WHERE NOT agrees"), DISAGREEMENTS_PER_AGREEMENT
+    query = f"""
+        SELECT min_by(ticket_id, turn, {PAGE_SIZE}), count() FROM (
+            SELECT ticket_key, row_number() OVER (ORDER BY {WORST_FIRST}) AS turn FROM answered WHERE NOT agrees
             UNION ALL
-            SELECT *, row_number() OVER (ORDER BY draw) * {step} - ticket_key % {step} + 0.5
-            FROM (FROM answered WHERE outcome = 'agree' ORDER BY draw LIMIT {-(-misses // step)})
-        )
-        WHERE ticket_key NOT IN (
-            SELECT ticket_key FROM tickets
-            SEMI JOIN (SELECT ticket_id FROM reviews WHERE version = $version UNION SELECT unnest($passed::VARCHAR[]))
-            USING (ticket_id)
-        )
+            SELECT ticket_key, row_number() OVER (ORDER BY draw) * {step} - ticket_key % {step} + 0.5
+            FROM (FROM answered WHERE agrees ORDER BY draw LIMIT {-(-misses // step)})
+        ) JOIN tickets USING (ticket_key)
+        ANTI JOIN (SELECT ticket_id FROM reviews WHERE version = ? UNION SELECT unnest(?::VARCHAR[])) USING (ticket_id)
     """
-    return list_rows(db, ordered, {"version": version, "passed": list(passed_over)}, "turn")
+    ((ids, total),) = db.execute(query, [version, list(passed_over)]).fetchall()
+    return Queue(ids or [], total)

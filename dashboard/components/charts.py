@@ -15,7 +15,7 @@ LINKED = {"href": {"field": "url"}}
 type Spec = dict[str, Any]
 
 
-class Period(NamedTuple):
+class Point(NamedTuple):
     start: datetime
     value: float
     tickets: int
@@ -24,7 +24,7 @@ class Period(NamedTuple):
     high: float | None = None
 
 
-def over_time(periods: Sequence[Period], title: str, shape: str, limit: float | None = None) -> None:
+def over_time(periods: Sequence[Point], title: str, shape: str, limit: float | None = None) -> None:
     fewest = max(FEWEST, OF_THE_MEDIAN * median(p.tickets for p in periods))
     solid = [p for p in periods if p.tickets >= fewest] or periods
     ends = [end for p in solid for end in (p.value, p.low, p.high, limit) if end is not None]

@@ -40,7 +40,7 @@ def _next(view: View, name: str, skipped: set[str]) -> str | None:
         selection = replace(selection, ready=view.readiness.ready_cutoffs)
     passed_over, queue = skipped | RESERVED.of_others(name), partial(view.results.reviewing.queue, selection)
     waiting = view.remembered(f"queue {selection} {sorted(passed_over)}", partial(queue, passed_over))
-    if chosen := RESERVED.take(name, [row.ticket_id for row in waiting.rows]):
+    if chosen := RESERVED.take(name, waiting.next):
         show(
             quiet(f"{count(waiting.total, 'ticket')} left: disagreements, largest amounts first, and a few agreements.")
         )

@@ -15,7 +15,10 @@ from secondchair.results.html.markup import html
 
 def compare_page(view: View) -> None:
     overview, title = view.project.overview, st.empty()
-    known = {v.version: f"{v.team}, {v.first_run_at:%-d %b %H:%M} ({v.version[:8]})" for v in overview.versions()}
+    known = {
+        v.version: f"{v.team}, {v.first_run_at:%-d %b %H:%M} ({v.version[:8]})"
+        for v in view.remembered("versions", overview.versions)
+    }
     if len(known) < 2:
         title.title("Compare", anchor=False)
         show(notice("Once two versions have run, on practice tickets or in a backtest, this shows what changed."))
@@ -63,6 +66,9 @@ def compare_page(view: View) -> None:
         practice=found.practice,
         page=page,
     )
+    if not getattr(found, kind or "", 0):
+        show(quiet("There is no such ticket."))
+        return
     show(quiet("Open one to see both transcripts side by side."))
     listed = view.remembered(f"{kind} of {old} {new} {practice} {page}", changed)
     ticket_list(view, listed, version=found.new.version, old=found.old.version)

@@ -14,7 +14,6 @@ from secondchair.results.html.elements import Figure, bullets, figures, number, 
 from secondchair.results.html.markup import html, with_code
 from secondchair.results.version_results import Standing
 from secondchair.warehouse.health import Behaviour, Health
-from secondchair.warehouse.listings import end_of
 
 OVER_TIME: dict[str, tuple[str, Callable[[Behaviour], float | None]]] = {
     "Handed to people": ("%", lambda b: b.each("undecided")),
@@ -108,10 +107,10 @@ def _cost(own: Behaviour) -> str:
 
 
 def _over_time(view: View, health: Health) -> None:
-    urls = {start: view.url("tickets", since=start, until=end_of(health.period, start)) for start in health.by_period}
+    urls = {start: view.url("tickets", since=start, until=start + health.period.length) for start in health.by_period}
     series = {
         title: [
-            charts.Period(start, value, own.tickets, urls[start])
+            charts.Point(start, value, own.tickets, urls[start])
             for start, own in health.by_period.items()
             if (value := read(own)) is not None
         ]

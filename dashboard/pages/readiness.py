@@ -13,6 +13,7 @@ from secondchair.dashboard.view import View
 from secondchair.formatting import slug
 from secondchair.readiness import evalue
 from secondchair.readiness.impact import impact
+from secondchair.readiness.trend import trend
 from secondchair.results.html import outcomes
 from secondchair.results.html.confusion import Confusion
 from secondchair.results.html.elements import badge, bullets, disclosure, notice, quiet
@@ -20,7 +21,6 @@ from secondchair.results.html.markup import html, joined, with_code
 from secondchair.results.html.verdicts import Verdicts, status_badge
 from secondchair.results.labels import SIDES, STATUSES
 from secondchair.results.summary import lead, next_step
-from secondchair.warehouse.listings import end_of
 
 NAMED_SLICES = 8
 
@@ -110,22 +110,22 @@ def _history(view: View) -> None:
 
 
 def _over_time(view: View) -> None:
-    readiness, trend = view.readiness, view.remembered("trend", view.results.trend)
-    about = f"By {trend.period}, with the range that chance allows. A hollow point has too few tickets to go by."
-    with st.card("Over time", caption=about if trend.counts else "These tickets have no dates."):
+    readiness, (period, counts) = view.readiness, trend(view.readiness.days)
+    about = f"By {period.name}, with the range that chance allows. A hollow point has too few tickets to go by."
+    with st.card("Over time", caption=about if counts else "These tickets have no dates."):
         bar = readiness.policy.fixed_bar or (second.agreement if (second := readiness.second_person) else None)
         for title, outcome, total, limit in (
             ("Agrees with people", "agree", "answered", bar),
             ("Not decided", "unknown", "tickets", readiness.policy.max_unknown),
         ):
-            shares = {start: (getattr(c, outcome), getattr(c, total)) for start, c in trend.counts.items()}
+            shares = {start: (getattr(c, outcome), getattr(c, total)) for start, c in counts.items()}
             listed = "disagree" if outcome == "agree" else outcome
             periods = [
-                charts.Period(
+                charts.Point(
                     start,
                     k / n,
                     n,
-                    view.url("tickets", outcome=listed, since=start, until=end_of(trend.period, start)),
+                    view.url("tickets", outcome=listed, since=start, until=start + period.length),
                     evalue.lower_bound(k, n, evalue.ALPHA),
                     evalue.upper_bound(k, n),
                 )

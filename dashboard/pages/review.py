@@ -13,7 +13,7 @@ TABS = {"Queue": review_queue, "Rulings": ruling_list, "Second decisions": secon
 
 def review_page(view: View) -> None:
     st.title("Review", anchor=False)
-    if all(entry.version != view.results.version for entry in view.project.overview.versions()) and view.is_empty():
+    if view.has_never_run():
         return
     tabs = st.tabs(list(TABS), key="part", on_change=_leave_tab, bind="query-params")
     for tab, draw in zip(tabs, TABS.values(), strict=True):

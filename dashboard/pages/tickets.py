@@ -44,12 +44,12 @@ LEFT_OUT_SHOWN = 5
 def tickets_page(view: View) -> None:
     st.title("Tickets", anchor=False)
     results, overview = view.results_in_url(), view.project.overview
-    if all(entry.version != results.version for entry in overview.versions()) and view.is_empty():
+    if results.version == view.results.version and view.has_never_run():
         return
     with st.grid(4, min_column_width=150):
         filters.search("Words, or part of an id")
         filters.choose("Segment", "segment", view.remembered("segments", overview.segments))
-        filters.choose("The team chose", "decision", overview.decisions())
+        filters.choose("The team chose", "decision", view.remembered("decisions", overview.decisions))
         filters.choose("People chose", "human", view.remembered("human decisions", overview.human_decisions))
         filters.choose("Outcome", "outcome", OUTCOMES)
         filters.choose("Why not decided", "reason", REASONS)

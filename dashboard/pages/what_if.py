@@ -27,10 +27,10 @@ ABOUT = (
 def what_if_page(view: View) -> None:
     st.title("What if the bar were different?", anchor=False)
     show(quiet(ABOUT))
-    if view.is_empty() or view.readiness.stale:
+    if view.stale or view.has_never_run():
         return
     verdicts = view.remembered("bars", partial(view.project.overview.at_each_bar, view.team))
-    present, labels = view.readiness.policy.fixed_bar, {str(bar): f"{bar * 100:g}%" for bar in verdicts}
+    present, labels = view.project.config.policy.fixed_bar, {str(bar): f"{bar * 100:g}%" for bar in verdicts}
     asked = st.query_params.get("bar", str(present))
     chosen = float(asked) if asked in labels else min(verdicts)
     chart, rows = st.columns([2, 3], gap="medium", vertical_alignment="center")
@@ -62,7 +62,7 @@ def _at_bar(view: View, bar: float, found: Readiness) -> None:
     link = partial(view.link, bar=bar)
     if stakes := impact(found):
         show(outcomes.stakes(stakes, link))
-    if bar == view.readiness.policy.fixed_bar:
+    if bar == view.project.config.policy.fixed_bar:
         show(quiet("This is the bar now."))
     elif found.ready:
         _how_to_adopt(view, bar, found)

@@ -25,13 +25,13 @@ def test_the_queue_starts_with_the_largest_amounts_mixes_in_agreements_and_revie
     ]
     before = desk.configure('amount = "Sum"').export([row | {"Sum": "1"} for row in GOOD] + missed).seed()
     results, seen = desk.project.results(), []
-    while waiting := results.reviewing.queue(Selection()).rows:
-        seen.append(row := waiting[0])
+    while waiting := results.reviewing.queue(Selection()).next:
+        seen.append(results.ticket(waiting[0]))
         results.reviewing.rule(
-            row.ticket_id, by="Ops lead", ruling="team_right" if len(seen) % 2 else "person_right", severe=True
+            waiting[0], by="Ops lead", ruling="team_right" if len(seen) % 2 else "person_right", severe=True
         )
-    assert [row.amount for row in seen if row.outcome == "disagree"] == list(range(107, 99, -1))
-    assert [row.outcome for row in seen].count("agree") == 2 and "agree" in [row.outcome for row in seen[:6]]
+    assert [row.amount for row in seen if row.run.outcome == "disagree"] == list(range(107, 99, -1))
+    assert [row.run.outcome for row in seen].count("agree") == 2 and "agree" in [row.run.outcome for row in seen[:6]]
     after = desk.project.readiness()
     assert after.counts == before.counts and after.adjudicated > after.consistency
     assert "8 severe disagreements" in " ".join(after.part("approve", "all")[0].reasons)

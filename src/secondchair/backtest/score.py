@@ -136,6 +136,7 @@ def _score(
         else robustness,
         stability=steadiness,
         fresh=fresh,
+        days=scored.days(),
     )
     return readiness, rules
 

@@ -329,6 +329,7 @@ class Readiness(Judgement):
     """What a reader should know that changes no verdict."""
     fresh: Judgement | None
     """The tickets imported after the attempt began, judged alone: from the second attempt on, or after corrections."""
+    days: Mapping[datetime, Counts]
     estimates: Estimates | None = None
     stale: str | None = None
     """For a reader that starts no attempt: how the config has changed since this one."""

@@ -12,8 +12,7 @@ from secondchair.readiness.result import Readiness
 from secondchair.records import Ruling
 from secondchair.warehouse import imports, reviews, second_sample
 from secondchair.warehouse.connection import Connection, Warehouse
-from secondchair.warehouse.listings import Listing
-from secondchair.warehouse.reviews import Review, Reviews, ReviewSelection
+from secondchair.warehouse.reviews import Queue, Review, Reviews, ReviewSelection
 from secondchair.warehouse.second_sample import Sample
 from secondchair.warehouse.selection import Selection
 from secondchair.warehouse.ticket_detail import ticket_detail
@@ -27,7 +26,7 @@ class Reviewing:
     warehouse: Warehouse
     version: str
 
-    def queue(self, selection: Selection, passed_over: Collection[str] = ()) -> Listing:
+    def queue(self, selection: Selection, passed_over: Collection[str] = ()) -> Queue:
         with self.warehouse.transaction() as db:
             return reviews.queue(db, self.version, selection, passed_over)
 

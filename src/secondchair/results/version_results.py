@@ -32,13 +32,9 @@ class VersionResults:
     warehouse: Warehouse
     version: str
 
-    def trend(self) -> listings.Trend:
-        with self.warehouse.transaction() as db:
-            return listings.trend(db, self.version)
-
     def health(self) -> health.Health:
         with self.warehouse.transaction() as db:
-            return health.health(db, self.version, listings.period(db))
+            return health.health(db, self.version)
 
     def standing(self) -> Standing:
         """What readiness also holds, without the cost of a verdict."""
