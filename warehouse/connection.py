@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,15 +15,13 @@ lazy import pandas as pd
 lazy import pyarrow as pa
 
 from secondchair.errors import SecondchairError
+from secondchair.warehouse.engine import attach, opened
 from secondchair.warehouse.migrate import migrate
 
 Connection = duckdb.DuckDBPyConnection
 
 LOCK_WAIT_SECONDS = 300
 OUTSIDER_WAIT_SECONDS = 10
-STORAGE = "v1.4.0"
-"""The older format keeps the file open to DuckDB 1.4 clients."""
-SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
 
 @dataclass(frozen=True)
@@ -75,9 +73,9 @@ class Warehouse:
         for stale in (copy, Path(f"{copy}.wal")):
             stale.unlink(missing_ok=True)
         with self._open() as db:
-            quoted = str(copy).replace("'", "''")
-            db.execute(f"CHECKPOINT; ATTACH '{quoted}' AS fresh (STORAGE_VERSION '{STORAGE}')")
-            db.execute(f"COPY FROM DATABASE {self.path.stem} TO fresh; DETACH fresh")
+            db.execute("CHECKPOINT")
+            attach(db, copy, "fresh")
+            db.execute("COPY FROM DATABASE warehouse TO fresh; DETACH fresh")
         copy.chmod(0o600)
         copy.replace(self.path)
         self._must_rewrite.unlink(missing_ok=True)
@@ -116,27 +114,28 @@ class Warehouse:
                 "program that has the file open, check that the disk has room, and run the command again."
             ) from None
 
-    def _open(self) -> Connection:
+    @contextmanager
+    def _open(self) -> Iterator[Connection]:
+        with ExitStack() as stack:
+            db = self._when_free(lambda: stack.enter_context(opened(self.path, read_only=self.is_read_only)))
+            if not self.is_read_only:
+                self.path.chmod(0o600)
+            yield db
+
+    def _when_free(self, open_file: Callable[[], Connection]) -> Connection:
         """Waits a little for a program that does not take our lock, such as an analyst's shell."""
         deadline = time.monotonic() + min(OUTSIDER_WAIT_SECONDS, self.wait_seconds)
         while True:
             try:
-                db = duckdb.connect(
-                    self.path, self.is_read_only, config=SETTINGS | {"storage_compatibility_version": STORAGE}
-                )
+                return open_file()
             except duckdb.IOException as error:
                 if "lock" not in str(error) or time.monotonic() > deadline:
                     raise
                 time.sleep(0.1)
-            except duckdb.ConnectionException:
+            except duckdb.ResourceInUseException:
                 raise SecondchairError(
                     f"This process has {self.path} open already. Close that connection first."
                 ) from None
-            else:
-                db.execute("SET enable_progress_bar = false")
-                if not self.is_read_only:
-                    self.path.chmod(0o600)
-                return db
 
 
 def first(db: Connection, query: str, *parameters: object) -> tuple[Any, ...] | None:
