@@ -67,10 +67,10 @@ def audit_chart(view: View, permit: Permit) -> None:
     nearest = sorted(paths, key=lambda line: -line[1][-1])[:CHARTED]
     some = f" These are the {CHARTED} that are nearest to it." * (len(paths) > CHARTED)
     show(quiet(f"The audit: each disagreement pushes a slice's line up. At the dashed line it is revoked.{some}"))
-    url = partial(view.url, "tickets", outcome="disagree", version=permit.version)
-    charts.audit(
-        {
-            (g.name, url(segment=g.segment, decision=g.decision, after_import=g.approved_import)): path
-            for g, path in nearest
-        }
-    )
+    charts.audit({(g.name, view.url("tickets", **audited_misses(permit.version, g))): path for g, path in nearest})
+
+
+def audited_misses(version: str, grant: Grant) -> dict[str, object]:
+    """The filters for the tickets on which people have differed since its approval."""
+    of_slice = {"segment": grant.segment, "decision": grant.decision, "score": grant.scope and grant.scope.cutoff}
+    return {"version": version, "outcome": "disagree", "after_import": grant.approved_import, **of_slice}

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from secondchair.dashboard.components.grants import audited_misses
 from secondchair.dashboard.components.layout import show
 from secondchair.dashboard.view import View
 from secondchair.errors import SecondchairError
@@ -97,9 +98,7 @@ def revocation_figures(view: View, revocation: LoggedChange) -> None:
         **of_slice,
     )
     paid = f", and paid {executed.paid:,.2f}" if executed.paid else ""
-    differed = view.link(
-        "where people differed", outcome="disagree", after_import=grant.approved_import, version=own.version, **of_slice
-    )
+    differed = view.link("where people differed", **audited_misses(own.version, grant))
     _show(
         revocation,
         [

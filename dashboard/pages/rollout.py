@@ -12,7 +12,7 @@ from secondchair.dashboard.components.unfinished import unfinished
 from secondchair.dashboard.view import View
 from secondchair.formatting import count
 from secondchair.gate.permit import now
-from secondchair.rollout.grant_changes import logged_changes, revocations_in_force
+from secondchair.rollout.grant_changes import logged_changes, recent_revocations
 
 
 def rollout_page(view: View) -> None:
@@ -28,7 +28,7 @@ def rollout_page(view: View) -> None:
     )
     revoke_form(view, permit)
     history = list(logged_changes(view.project.permit_log()))
-    revocations = revocations_in_force(history)
+    revocations = recent_revocations(history)
     notices = revocation_notices(revocations)
     traffic, claims, grants, approval, backtests, log = (st.container() for _ in range(6))
     with claims:

@@ -79,7 +79,9 @@ def revoke(
     gone = project.revoke(by=by or getpass.getuser(), reason=reason, decisions=decisions or (), segments=segments or ())
     names = ", ".join(grant.name for grant in gone)
     say(
-        f"Revoked {names}. Within a second they go to people again." if gone else "No slice is live: nothing to revoke."
+        f"Revoked {names}. Within a second, people get those tickets."
+        if gone
+        else "No slice is live: nothing to revoke."
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from secondchair.formatting import percent
@@ -12,6 +12,7 @@ from secondchair.names import SliceKey
 from secondchair.rollout.descriptions import actions_named, daily_named
 
 NOT_LIVE = "not live"
+RECENT = timedelta(days=30)
 
 
 class TeamGrant(NamedTuple):
@@ -113,9 +114,9 @@ def logged_changes(log: Sequence[PermitLogEntry]) -> Iterator[LoggedChange]:
         )
 
 
-def revocations_in_force(changes: Sequence[LoggedChange]) -> list[LoggedChange]:
+def recent_revocations(changes: Sequence[LoggedChange]) -> list[LoggedChange]:
     """Of the slices that were not approved again, for the version that was approved last. Newest first."""
     latest = {logged.change.subject.grant.key: logged for logged in changes}
     version = changes[-1].change.subject.version if changes else None
     revoked = (c for c in latest.values() if c.event is PermitEvent.REVOKED and c.change.subject.version == version)
-    return sorted(revoked, key=lambda logged: logged.at, reverse=True)
+    return sorted((c for c in revoked if now() - c.at < RECENT), key=lambda logged: logged.at, reverse=True)
