@@ -17,15 +17,13 @@ from agent_framework import (
 )
 from agent_framework.observability import disable_instrumentation
 
-from secondchair.agents.adapters.framework import AgentInfo, Framework, ToolInfo
+from secondchair.agents.adapters.framework import UNNAMED, AgentInfo, Framework, ToolInfo
 from secondchair.agents.models.gateway import Gateway
 from secondchair.agents.runtime.context import SPEAKER, TicketRun
 from secondchair.agents.runtime.patching import wrap_everywhere
 from secondchair.agents.runtime.rendering import as_text
 from secondchair.agents.tools.functions import with_key
 from secondchair.agents.tools.interceptor import Interceptor
-
-UNNAMED = "agent"
 
 
 class AgentFramework(Framework):

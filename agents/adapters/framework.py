@@ -10,6 +10,9 @@ from secondchair.agents.models.gateway import Gateway
 from secondchair.agents.runtime.context import TicketRun
 from secondchair.agents.tools.interceptor import Interceptor
 
+UNNAMED = "agent"
+"""The speaker, for an agent that has no name."""
+
 
 class AgentInfo(NamedTuple):
     name: str

@@ -11,14 +11,12 @@ from pydantic_ai.agent import AbstractAgent
 from pydantic_ai.models import Model
 from pydantic_ai.toolsets import AbstractToolset, CombinedToolset, DynamicToolset, WrapperToolset
 
-from secondchair.agents.adapters.framework import AgentInfo, Framework, ToolInfo
+from secondchair.agents.adapters.framework import UNNAMED, AgentInfo, Framework, ToolInfo
 from secondchair.agents.models.gateway import Gateway
 from secondchair.agents.runtime.context import SPEAKER, TicketRun
 from secondchair.agents.runtime.patching import wrap_everywhere
 from secondchair.agents.runtime.rendering import as_text
 from secondchair.agents.tools.interceptor import Interceptor
-
-UNNAMED = "agent"
 
 
 class PydanticAI(Framework):

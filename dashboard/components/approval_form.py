@@ -36,7 +36,7 @@ def approval_form(view: View, permit: Permit | None, draft: Draft | None) -> Non
             st.rerun()
     view.show_notice(PLACE)
     if draft:
-        show(_before_and_after(draft), *map(quiet, view.project.overview.action_notes(draft.permit.team)))
+        show(html(t"<p>{draft.heading}</p>"), _before_and_after(draft), *(notice(note, "open") for note in draft.notes))
         with st.container(horizontal=True):
             if st.button("Sign as shown", type="primary", icon=":material/signature:"):
                 view.session.act(PLACE, partial(_sign, view, draft, view.visitor.name))
@@ -46,10 +46,8 @@ def approval_form(view: View, permit: Permit | None, draft: Draft | None) -> Non
 
 def _terms(view: View, permit: Permit | None, *, is_locked: bool) -> ApprovalKeywords | None:
     """None until the form is sent. Its fields have no bounds, since the browser would drop a number past one."""
-    names, key = (
-        {part.key: part.name for part in view.readiness.ready},
-        f"approve {view.readiness.version} {view.session.signings}",
-    )
+    names = {part.key: part.name for part in view.readiness.ready}
+    key = f"approve {view.readiness.version} {view.session.signings}"
     live = permit.grants if permit and permit.version == view.readiness.version else {}
     usual = [slice_ for slice_ in names if slice_ in live or not live]
     # One that has stopped being ready stays chosen, so that it is refused and not dropped.
@@ -73,19 +71,8 @@ def _terms(view: View, permit: Permit | None, *, is_locked: bool) -> ApprovalKey
             amount = number("Most money a day", "From its busiest day", 100.0) if has_amounts else None
         tools = view.project.overview.actions(view.team)
         allowed = [tool for tool in tools if any(tool in grant.optional_actions for grant in live.values())]
-        optional = (
-            st.multiselect(
-                "Optional actions",
-                tools,
-                allowed,
-                key=f"{key} actions",
-                placeholder="None",
-                help=OPTIONAL,
-                disabled=is_locked,
-            )
-            if tools
-            else []
-        )
+        offer = partial(st.multiselect, key=f"{key} actions", placeholder="None", help=OPTIONAL, disabled=is_locked)
+        optional = offer("Optional actions", tools, allowed) if tools else []
         if not st.form_submit_button("Review the changes", disabled=is_locked):
             return None
     return ApprovalKeywords(

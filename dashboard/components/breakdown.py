@@ -57,10 +57,8 @@ def _segments(view: View) -> None:
             link(percent(segment.counts.error_rate), outcome="error"),
         )
 
-    headings, segments = (
-        ["Segment", "Proved safe", "Tickets", "Agrees", "Not decided", "Why not", "Errors"],
-        view.readiness.segments,
-    )
+    headings = ["Segment", "Proved safe", "Tickets", "Agrees", "Not decided", "Why not", "Errors"]
+    segments = view.readiness.segments
     show(table(headings, map(row, one_page(segments, "segments_page"))))
     pagination(len(segments), ROWS, "segments_page")
 

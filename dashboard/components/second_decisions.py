@@ -30,14 +30,14 @@ def second_decisions(view: View) -> None:
     tickets = {ticket.id: ticket for ticket in sample.next}
     if chosen := RESERVED.take(name, list(tickets)):
         _ask(view, tickets[chosen])
-    elif sample.waiting:
+        return
+    if sample.waiting:
         show(
             notice("The rest are for someone else: you skipped or reviewed them, or a colleague has them open.", "open")
         )
         if skipped:
             st.button("Bring back the skipped tickets", on_click=skipped.clear)
-    else:
-        _offer_to_draw(view)
+    _offer_to_draw(view)
 
 
 def _ask(view: View, ticket: Ticket) -> None:
@@ -68,7 +68,7 @@ def _ask(view: View, ticket: Ticket) -> None:
 
 def _offer_to_draw(view: View) -> None:
     def draw(size: int, fresh: bool) -> str:
-        return f"Drew {count(view.results.reviewing.draw_sample(size, fresh=fresh), 'ticket')}."
+        return f"{count(view.results.reviewing.draw_sample(size, fresh=fresh), 'ticket is', 'tickets are')} drawn."
 
     with st.form("draw", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         size = st.number_input("Tickets to draw", value=USUAL_SIZE, step=50, width=200)

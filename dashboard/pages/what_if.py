@@ -73,10 +73,8 @@ def _at_bar(view: View, bar: float, found: Readiness) -> None:
 
 def _how_to_adopt(view: View, bar: float, found: Readiness) -> None:
     config = view.project.config
-    setting, then = (
-        setting_for(config, bar),
-        f"Then run {config.command('readiness', team=view.team)}. No ticket is replayed.",
-    )
+    setting = setting_for(config, bar)
+    then = f"Then run {config.command('readiness', team=view.team)}. No ticket is replayed."
     if found.attempt > view.readiness.attempt:
         then += (
             f" That starts attempt {found.attempt}, so shares stay at {FIRST_SHARE:.0%} until fresh tickets are ready."

@@ -52,18 +52,15 @@ def approve(
         "segments": segments or (),
     }
     draft = project.draft(team, **terms)
-    shown = draft.permit
-    say(f"Team {shown.team}, version {shown.version}, robustness {shown.robustness:g}:")
+    say(draft.heading)
     for change in draft.changes:
         say(f"  - {change.summary}" + (f"\n    {describe(change.after.grant)}" if change.after else ""))
-    for note in project.overview.action_notes(shown.team):
+    for note in draft.notes:
         say(note)
-    if project.config.tickets.id is None:
-        say("Tickets have no id column, so they cannot be audited, and this permit will not be renewed.")
     if sys.stdin.isatty() and not yes:
         typer.confirm("Approve these?", abort=True)
-    project.sign(draft)
-    say(f"Approved by {by}. It lapses on {shown.slices[0].expires_at:%d %b %Y} unless an audit renews it.")
+    lapses = project.sign(draft).grants[draft.permit.slices[0].key].expires_at
+    say(f"Approved by {by}. It lapses on {lapses:%d %b %Y} unless an audit renews it.")
 
 
 def revoke(

@@ -40,10 +40,8 @@ def period_for(span: timedelta) -> Period:
 
 def trend(days: Mapping[datetime, Counts]) -> tuple[Period, dict[datetime, Counts]]:
     """By each period's start, in order."""
-    period, sums = (
-        period_for(max(days) - min(days) if days else timedelta()),
-        defaultdict[datetime, Counter[str]](Counter),
-    )
+    period = period_for(max(days) - min(days) if days else timedelta())
+    sums = defaultdict[datetime, Counter[str]](Counter)
     for day in sorted(days):
         sums[period.start_of(day)].update(asdict(days[day]))
     return period, {start: Counts(**counts) for start, counts in sums.items()}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from secondchair.agents.adapters.registry import adapter_for
-from secondchair.backtest.current_team import current_spec, unrunnable_actions
+from secondchair.backtest.current_team import current_spec
 from secondchair.backtest.lock import is_backtest_running
 from secondchair.backtest.score import last_readiness
 from secondchair.config import Config
@@ -40,10 +40,6 @@ class Overview:
     def actions(self, team: str) -> list[str]:
         with self.warehouse.transaction() as db:
             return list(current_spec(db, self.config, team).actions)
-
-    def action_notes(self, team: str) -> list[str]:
-        with self.warehouse.transaction() as db:
-            return unrunnable_actions(db, current_spec(db, self.config, team))
 
     def segments(self) -> list[str]:
         with self.warehouse.transaction() as db:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from secondchair.backtest.current_team import current_spec, unrunnable_actions
 from secondchair.backtest.score import last_readiness, start_attempt
 from secondchair.config import Config
 from secondchair.errors import SecondchairError
@@ -18,6 +19,7 @@ from secondchair.rollout.descriptions import evidence_named
 from secondchair.rollout.grant_changes import GrantChange, changes_of
 from secondchair.warehouse.connection import Connection, Warehouse
 
+UNAUDITABLE = "Tickets have no id column, so they cannot be audited, and this permit will not be renewed."
 OF_THE_MOMENT = {"approved_at", "expires_at", "approved_import"}
 """The fields of a grant that are set as it is signed."""
 
@@ -30,6 +32,13 @@ class Draft:
     standing: PermitState
     settings: Mapping[str, str]
     """A hash of each table of the config."""
+    notes: Sequence[str]
+    """What would keep the permit from working as its signer expects."""
+
+    @property
+    def heading(self) -> str:
+        permit = self.permit
+        return f"Team {permit.team}, version {permit.version}, robustness {permit.robustness:g}:"
 
     @property
     def changes(self) -> list[GrantChange]:
@@ -44,7 +53,8 @@ def draft(config: Config, warehouse: Warehouse, team: str | None, approval: Appr
         readiness = (start_attempt if rescore else last_readiness)(db, config, team)
     with warehouse.transaction() as db:
         permit = granted(db, config, approval, readiness, standing.permit)
-    return Draft(approval=approval, permit=permit, standing=standing, settings=_settings(config))
+        notes = unrunnable_actions(db, current_spec(db, config, team)) + [UNAUDITABLE] * (config.tickets.id is None)
+    return Draft(approval=approval, permit=permit, standing=standing, settings=_settings(config), notes=notes)
 
 
 def sign(config: Config, warehouse: Warehouse, shown: Draft) -> Permit:

@@ -46,10 +46,8 @@ class Confusion:
         def tile(human: str, decision: str | None, outcome: Outcome | None) -> str:
             if not (tickets := self._by_human[human][decision, outcome]):
                 return ""
-            tone, weight = (
-                "plain" if outcome else "good" if decision == human else "bad",
-                10 + 35 * sqrt(tickets / most),
-            )
+            tone = "plain" if outcome else "good" if decision == human else "bad"
+            weight = 10 + 35 * sqrt(tickets / most)
             shown = self._link(tickets, human=human, decision=decision, outcome=outcome)
             return html(t'<span class="tile {tone}" style="--weight:{weight:.0f}%">{shown}</span>')
 
