@@ -40,7 +40,7 @@ def check_demo(source, place):
             quiet = ["--disable-background-networking", "--disable-component-update"]
             page = tool.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page()
             page.goto(f"http://127.0.0.1:{port}")
-            expect(page.get_by_role("heading", name="slices are ready")).to_be_visible(timeout=60_000)
+            expect(page.get_by_role("heading", name="of the queue is proved safe")).to_be_visible(timeout=60_000)
             expect(page.get_by_test_id("stVegaLiteChart").first).to_be_visible(timeout=60_000)
             expect(page.get_by_test_id("stException")).to_have_count(0)
         finally:
