@@ -92,6 +92,10 @@ class Warehouse:
             raise SecondchairError(
                 f"{self.path} has been busy for {self.wait_seconds:g} s. End the other secondchair command."
             ) from None
+        except RuntimeError as error:
+            if str(error) != "Query interrupted":  # DuckDB's stand-in for whatever a signal's handler raised
+                raise
+            raise KeyboardInterrupt from None
         except (duckdb.InvalidInputException, PermissionError) as error:
             if not (self.is_read_only and ("read-only" in str(error) or isinstance(error, PermissionError))):
                 raise

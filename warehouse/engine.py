@@ -31,8 +31,8 @@ def attach(db: duckdb.DuckDBPyConnection, path: Path, name: str, *, read_only: b
 def opened(path: Path, *, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]:
     """The file is let go on leaving. Unless it is read-only, only one thread at a time may call this."""
     instance = (_new_instance if read_only else _kept_instance)(path)
-    attach(instance, path, "warehouse", read_only=read_only)
     try:
+        attach(instance, path, "warehouse", read_only=read_only)
         with closing(instance.cursor()) as db:
             db.execute("USE warehouse; SET enable_progress_bar = false")
             yield db

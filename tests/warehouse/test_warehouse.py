@@ -38,6 +38,24 @@ def test_an_analyst_who_keeps_the_file_open_gets_a_clear_message(desk, monkeypat
             desk.project.readiness()
 
 
+def test_a_signal_during_a_query_is_an_interruption_and_lets_the_file_go(desk):
+    code = """
+import signal
+from secondchair import Project
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+warehouse = Project.load().warehouse
+try:
+    with warehouse.transaction() as db:
+        signal.alarm(1)
+        db.execute("SELECT sum(hash(i)) FROM range(1000000000000) t(i)").fetchall()
+except KeyboardInterrupt:
+    with warehouse.transaction():
+        print("opened again")
+"""
+    done = subprocess.run([sys.executable, "-c", code], cwd=desk.folder, capture_output=True, text=True, timeout=120)
+    assert done.stdout == "opened again\n", done.stderr
+
+
 def test_the_state_is_private_to_its_owner(desk):
     desk.export(rows(5)).seed()
     state = desk.folder / ".secondchair"
