@@ -35,7 +35,11 @@ def opened(path: Path, *, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection
         attach(instance, path, "warehouse", read_only=read_only)
         with closing(instance.cursor()) as db:
             db.execute("USE warehouse; SET enable_progress_bar = false")
-            yield db
+            try:
+                yield db
+            except BaseException:
+                db.interrupt()  # after a signal a query runs on, and closing would wait for it
+                raise
         instance.execute("DETACH warehouse; RESET memory_limit; RESET disabled_optimizers")
     except BaseException:
         _kept_instance.cache_clear()  # it may be in any state
