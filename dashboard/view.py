@@ -44,6 +44,10 @@ class View:
     def readiness(self) -> Readiness:
         return self.remembered("readiness", partial(self.project.last_readiness, self.team))
 
+    @property
+    def at_each_bar(self) -> dict[float, Readiness]:
+        return self.remembered("bars", partial(self.project.overview.at_each_bar, self.team))
+
     @cached_property
     def results(self) -> VersionResults:
         return self.project.results(team=self.team)

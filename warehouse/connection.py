@@ -164,3 +164,8 @@ def naive(moment: datetime) -> datetime:
 
 def now() -> datetime:
     return naive(datetime.now(UTC))
+
+
+def today() -> datetime:
+    """Its start, in UTC."""
+    return now().replace(hour=0, minute=0, second=0, microsecond=0)

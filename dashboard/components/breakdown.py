@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from secondchair.dashboard.components.filters import ROWS, one_page, pagination
+from secondchair.dashboard.components.filters import ROWS, one_page, pagination, tabs
 from secondchair.dashboard.components.layout import show
 from secondchair.dashboard.view import View
 from secondchair.formatting import count, percent
@@ -24,11 +24,7 @@ ABOUT_SLICES = (
 def breakdown(view: View) -> None:
     draws = {"Slices": _all_slices, "Segments": _segments, "Baselines": _baselines, "Fresh tickets": _fresh}
     with st.container(border=True):
-        tabs = st.tabs(list(draws), key="table", on_change="rerun", bind="query-params")
-        for tab, draw in zip(tabs, draws.values(), strict=True):
-            if tab.open:
-                with tab:
-                    draw(view)
+        tabs("table", draws, view)
 
 
 def _all_slices(view: View) -> None:

@@ -4,7 +4,7 @@ Streamlit's own binding would put labels there, and would show everything for a 
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING
 
@@ -50,6 +50,20 @@ def search(placeholder: str) -> None:
 
 def tick(label: str, name: str) -> bool:
     return st.checkbox(label, name in st.query_params, key := _key(name), on_change=_store, args=(name, key))
+
+
+def tabs[T](name: str, draws: Mapping[str, Callable[[T], None]], view: T) -> None:
+    """Only the open one is drawn."""
+    drawn = st.tabs(list(draws), key=name, on_change=_leave_tab, bind="query-params")
+    for tab, draw in zip(drawn, draws.values(), strict=True):
+        if tab.open:
+            with tab:
+                draw(view)
+
+
+def _leave_tab() -> None:
+    for name in ("search", "page", "ticket"):
+        st.query_params.pop(name, None)
 
 
 def page_number(name: str = "page") -> int:

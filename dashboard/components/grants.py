@@ -9,12 +9,13 @@ from secondchair.dashboard.components import charts
 from secondchair.dashboard.components.filters import ROWS, one_page, pagination
 from secondchair.dashboard.components.layout import show
 from secondchair.dashboard.view import View
-from secondchair.gate.permit import Grant, Permit, now
+from secondchair.gate.permit import Grant, Permit
 from secondchair.results.html.elements import Row, badge, disclosure, notice, number, quiet, table
 from secondchair.results.html.markup import html
 from secondchair.rollout.audit import cusum_of
 from secondchair.rollout.descriptions import describe
-from secondchair.warehouse.connection import naive
+from secondchair.warehouse.connection import today
+from secondchair.warehouse.traffic import EXECUTED
 
 CHARTED = 6
 
@@ -32,14 +33,9 @@ def grant_table(view: View, permit: Permit) -> DeltaGenerator:
 
 
 def _row(view: View, grant: Grant) -> Row:
-    used, daily, today = (
-        view.project.traffic.used_today(grant),
-        grant.daily,
-        naive(now().replace(hour=0, minute=0, second=0)),
-    )
-    tickets = view.link_to(
-        "live-tickets", used.executions, segment=grant.segment, decision=grant.decision, since=today, result="execute"
-    )
+    used, daily = view.project.traffic.used_today(grant), grant.daily
+    of_slice = {"segment": grant.segment, "decision": grant.decision}
+    tickets = view.link_to("live-tickets", used.executions, since=today(), result=EXECUTED, **of_slice)
     lapses = f"{grant.expires_at:%-d %b %H:%M}"
     cells = [
         grant.name,
@@ -47,7 +43,7 @@ def _row(view: View, grant: Grant) -> Row:
         "none" if grant.max_amount is None else number(grant.max_amount, ",.2f"),
         html(t"{tickets} of {daily.executions:,}") if daily else "no limit",
         f"{used.amount:,.2f} of {daily.amount:,.2f}" if daily and daily.amount is not None else "no limit",
-        badge(f"Lapsed {lapses}", "bad") if grant.expires_at <= now() else lapses,
+        badge(f"Lapsed {lapses}", "bad") if grant.has_lapsed else lapses,
         disclosure(f"{grant.approved_by}, {grant.approved_at:%-d %b}"),
     ]
     return Row(cells, describe(grant))

@@ -13,7 +13,7 @@ from secondchair.formatting import percent
 from secondchair.results.html.elements import Figure, Link, figures, quiet, table
 from secondchair.results.labels import ROUTES
 from secondchair.results.live_traffic import Routes
-from secondchair.warehouse.connection import now
+from secondchair.warehouse.connection import today
 from secondchair.warehouse.traffic import EXECUTED, UNFINISHED, RouteSelection
 
 PERIODS = {"1": "Today (UTC)", "7": "The last 7 days", "30": "The last 30 days"}
@@ -21,7 +21,7 @@ PERIODS = {"1": "Today (UTC)", "7": "The last 7 days", "30": "The last 30 days"}
 
 def live_traffic(view: View, *, has_permit: bool) -> None:
     days = int(asked if (asked := st.query_params.get("days", "")) in PERIODS else "7")
-    since = now().replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days - 1)
+    since = today() - timedelta(days - 1)
     found = view.project.traffic.routes(RouteSelection(since=since))
     if not (found.total or has_permit):
         return

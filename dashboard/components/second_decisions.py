@@ -44,12 +44,11 @@ def _ask(view: View, ticket: Ticket) -> None:
     """Choosing and saving are two steps, so that a double click cannot answer the following ticket."""
     key = f"second decision {ticket.id}"
 
-    def save(decision: str | None, name: str) -> str | None:
+    def save(decision: str | None, name: str) -> None:
         if not (decision and name):
             raise SecondchairError("Choose a decision first." if name else "Enter your name first.")
         view.session.notice = None
         view.results.reviewing.decide_second(ticket.id, decision, by=name)
-        return None
 
     def on_save() -> None:
         view.session.act(PLACE, partial(save, st.session_state.get(key), view.visitor.name))

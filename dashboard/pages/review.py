@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from secondchair.dashboard.components import filters
 from secondchair.dashboard.components.patterns import patterns
 from secondchair.dashboard.components.review_queue import review_queue
 from secondchair.dashboard.components.ruling_list import ruling_list
@@ -13,15 +14,5 @@ TABS = {"Queue": review_queue, "Rulings": ruling_list, "Second decisions": secon
 
 def review_page(view: View) -> None:
     st.title("Review", anchor=False)
-    if view.has_never_run():
-        return
-    tabs = st.tabs(list(TABS), key="part", on_change=_leave_tab, bind="query-params")
-    for tab, draw in zip(tabs, TABS.values(), strict=True):
-        if tab.open:
-            with tab:
-                draw(view)
-
-
-def _leave_tab() -> None:
-    for name in ("search", "page", "ticket"):
-        st.query_params.pop(name, None)
+    if not view.has_never_run():
+        filters.tabs("part", TABS, view)

@@ -11,7 +11,6 @@ from secondchair.dashboard.components.runs import runs
 from secondchair.dashboard.components.unfinished import unfinished
 from secondchair.dashboard.view import View
 from secondchair.formatting import count
-from secondchair.gate.permit import now
 from secondchair.rollout.grant_changes import logged_changes, recent_revocations
 
 
@@ -19,7 +18,7 @@ def rollout_page(view: View) -> None:
     """All that needs only the permit's store is drawn first, since the warehouse may be busy or the config wrong."""
     draft = view.session.draft  # before the permit, so that a page without it shows what it signed
     permit = view.project.permit()
-    live = [grant for grant in (permit.slices if permit else ()) if grant.expires_at > now()]
+    live = [grant for grant in (permit.slices if permit else ()) if not grant.has_lapsed]
     st.title(
         f"{count(len(live), 'slice is', 'slices are')} live."
         if live

@@ -11,20 +11,12 @@ from secondchair.dashboard.components.ticket_list import ticket_list, ticket_row
 from secondchair.dashboard.view import View
 from secondchair.formatting import count
 from secondchair.readiness.result import Readiness
-from secondchair.records import Outcome
 from secondchair.results.html.elements import quiet
 from secondchair.results.html.markup import html
-from secondchair.results.labels import LEFT_OUT, REASONS, SIDES
+from secondchair.results.labels import LEFT_OUT, OUTCOMES, REASONS, SIDES
 from secondchair.warehouse.listings import Listing
 from secondchair.warehouse.selection import Selection
 
-OUTCOMES: dict[str, str] = {
-    Outcome.AGREE: "Agrees",
-    Outcome.DISAGREE: "Differs",
-    Outcome.UNKNOWN: "Not decided",
-    Outcome.ERROR: "Error",
-    Outcome.PENDING: "Still to replay",
-}
 FROM_LINKS = {
     "score": "within its slice's scope",
     "since": "from {:%-d %b %Y}",
@@ -77,6 +69,5 @@ def tickets_page(view: View) -> None:
 def _readiness(view: View) -> Readiness:
     """At the bar that What if was trying, if the link came from there."""
     if bar := st.query_params.get("bar"):
-        tried = view.remembered("bars", partial(view.project.overview.at_each_bar, view.team))
-        return next((found for value, found in tried.items() if str(value) == bar), view.readiness)
+        return next((found for value, found in view.at_each_bar.items() if str(value) == bar), view.readiness)
     return view.readiness

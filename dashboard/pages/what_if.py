@@ -29,7 +29,7 @@ def what_if_page(view: View) -> None:
     show(quiet(ABOUT))
     if view.stale or view.has_never_run():
         return
-    verdicts = view.remembered("bars", partial(view.project.overview.at_each_bar, view.team))
+    verdicts = view.at_each_bar
     present, labels = view.project.config.policy.fixed_bar, {str(bar): f"{bar * 100:g}%" for bar in verdicts}
     asked = st.query_params.get("bar", str(present))
     chosen = float(asked) if asked in labels else min(verdicts)

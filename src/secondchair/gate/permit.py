@@ -78,6 +78,10 @@ class Grant(PlainData):
         return slice_name(self.segment, self.decision)
 
     @property
+    def has_lapsed(self) -> bool:
+        return self.expires_at <= now()
+
+    @property
     def spend_key(self) -> str:
         """What stores count its daily use under."""
         return " / ".join(self.key)

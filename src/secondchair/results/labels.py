@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from secondchair.readiness.criteria import Check, Criterion, Verdict
 from secondchair.readiness.result import Slice
-from secondchair.records import Failure, Reason, Ruling
+from secondchair.records import Failure, Outcome, Reason, Ruling
 from secondchair.results.html.elements import Tone
 from secondchair.warehouse.left_out import LeftOut
 
@@ -40,6 +40,13 @@ UNSETTLED = {
     Check.CONSISTENCY: "Needs more second decisions",
     Check.CATCH_RATE: "Catching exceptions is unproved",
     Check.DRIFT: "A decline is not ruled out",
+}
+OUTCOMES: dict[str, str] = {
+    Outcome.AGREE: "Agrees",
+    Outcome.DISAGREE: "Differs",
+    Outcome.UNKNOWN: "Not decided",
+    Outcome.ERROR: "Error",
+    Outcome.PENDING: "Still to replay",
 }
 REASONS: dict[str, str] = {
     Reason.ABSTAINED: "Chose not to decide",

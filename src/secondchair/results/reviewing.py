@@ -76,13 +76,12 @@ class Reviewing:
         with self.warehouse.transaction() as db:
             return len(second_sample.draw(db, size, self.version, fresh=fresh))
 
-    def decide_second(self, ticket_id: str, decision: str, *, by: str) -> bool:
-        """Returns whether it was the ticket's first answer, which is the one that stands."""
+    def decide_second(self, ticket_id: str, decision: str, *, by: str) -> None:
+        """A ticket's first answer is the one that stands."""
         with self.warehouse.transaction() as db:
-            if is_first := second_sample.drawn(db).get(ticket_id) == "":
+            if second_sample.drawn(db).get(ticket_id) == "":
                 listed = imports.decisions(db, self.config).require(decision, "A second decision")
                 second_sample.take_back(db, {ticket_id: listed}, _known(db, by))
-            return is_first
 
 
 def _known(db: Connection, name: str) -> str:

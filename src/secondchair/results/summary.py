@@ -4,14 +4,14 @@ from typing import Literal, NamedTuple
 
 from secondchair.config import Config
 from secondchair.formatting import count, percent
-from secondchair.gate.permit import MAX_SHARE, Permit, now
+from secondchair.gate.permit import MAX_SHARE, Permit
 from secondchair.readiness.criteria import Check, Verdict
 from secondchair.readiness.result import Readiness, Slice
 
 
 class Step(NamedTuple):
     text: str
-    page: Literal["Review", "Rollout", "What if", "Team health"] | None = None
+    page: Literal["Review", "Rollout", "Team health"] | None = None
 
 
 def lead(readiness: Readiness) -> str:
@@ -39,7 +39,7 @@ def next_step(readiness: Readiness, permit: Permit | None, config: Config) -> St
     if not readiness.robustness.passed:
         return Step(f"Have the team made harder to mislead. {readiness.robustness.headline}", "Team health")
     grants = permit.grants if permit and permit.version == readiness.version else {}
-    live = {key: grant for key, grant in grants.items() if grant.expires_at > now()}
+    live = {key: grant for key, grant in grants.items() if not grant.has_lapsed}
     if waiting := [part for part in readiness.ready if part.key not in live]:
         if (misses := sum(part.counts.disagree for part in waiting)) and not any(part.reviewed for part in waiting):
             return Step(

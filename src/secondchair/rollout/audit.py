@@ -171,7 +171,7 @@ def _why_revoked(
 
 
 def _why_not_renewed(db: Connection, grant: Grant, part: Slice, counting: str) -> str | None:
-    if grant.expires_at <= now():
+    if grant.has_lapsed:
         return "It has lapsed. Only a person can approve it again."
     if live_periods.predates_warehouse(db, grant):
         return "The warehouse was made anew after it was approved. Approve it again."

@@ -80,7 +80,7 @@ class GrantChange:
 def changes_of(standing: Permit | None, draft: Permit) -> list[GrantChange]:
     """Revocations come first. A live slice that the draft does not touch is left out."""
     before = {g.key: TeamGrant(standing.team, standing.version, g) for g in standing.slices} if standing else {}
-    live = {key: own for key, own in before.items() if own.grant.expires_at > now()}
+    live = {key: own for key, own in before.items() if not own.grant.has_lapsed}
     lost = [own for key, own in live.items() if own.version != draft.version and key not in draft.grants]
     return [
         *(GrantChange(own, None) for own in lost),

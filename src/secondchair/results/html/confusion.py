@@ -12,10 +12,11 @@ from secondchair.readiness.evidence import Tally
 from secondchair.records import Outcome
 from secondchair.results.html.elements import Link, table
 from secondchair.results.html.markup import html, joined
+from secondchair.results.labels import OUTCOMES
 
 MATRIX_DECISIONS = 4
 CONFUSIONS_SHOWN = 3
-UNDECIDED = {Outcome.UNKNOWN: "Not decided", Outcome.ERROR: "Error"}
+UNDECIDED = (Outcome.UNKNOWN, Outcome.ERROR)
 
 type Column = tuple[str | None, Outcome | None]
 """The team's decision, or else the outcome that it had."""
@@ -53,7 +54,7 @@ class Confusion:
 
         headings = [
             "Team\xa0→ People\xa0↓",
-            *(UNDECIDED[outcome] if outcome else decision or "" for decision, outcome in columns),
+            *(OUTCOMES[outcome] if outcome else decision or "" for decision, outcome in columns),
         ]
         return table(headings, ([human, *(tile(human, *c) for c in columns)] for human in self.decisions), "matrix")
 

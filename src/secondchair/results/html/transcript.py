@@ -10,7 +10,7 @@ from secondchair.formatting import count, percent
 from secondchair.records import FinishReason, ModelCall, Outcome, ToolStatus, Turn, TurnKind
 from secondchair.results.html.elements import Tone, badge, bullets, disclosure, number, quiet, table, verbatim
 from secondchair.results.html.markup import html, joined
-from secondchair.results.labels import REASONS
+from secondchair.results.labels import OUTCOMES, REASONS
 from secondchair.values import leaves
 from secondchair.warehouse.ticket_detail import TeamRun
 
@@ -24,19 +24,14 @@ TURNS: dict[TurnKind, tuple[str, Tone]] = {
     TurnKind.ROLE_DRIFT: ("strayed from its role", "open"),
 }
 FAILED_TOOL: tuple[str, Tone] = ("called a tool, which failed", "bad")
-OUTCOMES: dict[Outcome, tuple[str, Tone]] = {
-    Outcome.AGREE: ("Agrees", "good"),
-    Outcome.DISAGREE: ("Differs", "bad"),
-    Outcome.UNKNOWN: ("Not decided", "plain"),
-    Outcome.ERROR: ("Error", "open"),
-}
+TONES: dict[Outcome, Tone] = {Outcome.AGREE: "good", Outcome.DISAGREE: "bad", Outcome.ERROR: "open"}
 ENDINGS: dict[str | None, str] = {None: "No answer", FinishReason.LENGTH: "Cut off", FinishReason.REFUSED: "Refused"}
 
 
 def conclusion(run: TeamRun) -> Markup:
     said = run.decision or REASONS.get(run.reason or "", "No decision")
     sure = f", {percent(run.confidence, 0)} sure" if run.decision and run.confidence is not None else ""
-    outcome = badge(*OUTCOMES[run.outcome]) if run.outcome else ""
+    outcome = badge(OUTCOMES[run.outcome], TONES.get(run.outcome, "plain")) if run.outcome else ""
     differences = bullets(f"Its {difference}." for difference in run.differences) if run.differences else ""
     return html(t"<p><b>{said}</b>{sure} {outcome}</p>{differences}{verbatim(run.rationale)}")
 
@@ -73,13 +68,13 @@ def _prose(text: str) -> list[Markup]:
 
 
 def _calls(run: TeamRun) -> Markup:
+    if not run.calls:
+        return quiet(f"{run.seconds:,.2f} s")
     failures = sum(len(call.failures) for call in run.calls)
     summary = (
         f"{run.seconds:,.2f} s, {count(len(run.calls), 'model call')}"
         + f", {count(failures, 'failed try', 'failed tries')}" * bool(failures)
     )
-    if not run.calls:
-        return quiet(f"{run.seconds:,.2f} s")
     return disclosure(summary, table(["Agent", "Tokens", "Seconds", "Result"], map(_call, run.calls), "pairs"))
 
 

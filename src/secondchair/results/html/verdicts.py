@@ -55,7 +55,7 @@ class Verdicts:
             html(t"{link(part.answered)}{of_all}"),
             link(part.counts.disagree, outcome="disagree"),
             html(t"{percent(part.consistency)}{bound}"),
-            self._range(part),
+            link(self._range(part)) if part.answered and part.automate else "",
             *[link(percent(second.agreement), second_differs=True) if second else "n/a"] * has_second,
             *[disclosure(why)] * (not self.on_paper),
         ]
@@ -77,8 +77,6 @@ class Verdicts:
         """Where its true rate lies. To be ready, the whole line must clear the dashed bar."""
         fixed = self.readiness.policy.fixed_bar
         bar = fixed or (part.second_person and part.second_person.agreement)
-        if not (part.answered and part.automate):
-            return ""
         floor = max(0.0, min(1 - 3 * (1 - fixed), fixed - 0.1) if fixed else 0.5)
 
         def at(rate: float | None) -> float:
@@ -91,7 +89,5 @@ class Verdicts:
             html(t'<span class="rate" style="left:{at(part.consistency):.1f}%"></span>'),
         ]
         about = f"From {percent(part.lower_bound)} to {percent(part.upper_bound)}"
-        drawn = html(
-            t'<span class="range {status_of(part).tone}" role="img" aria-label="{about}">{joined(marks)}</span>'
-        )
-        return self.link(drawn, segment=part.segment, decision=part.decision, score=part.scope.cutoff or None)
+        tone = status_of(part).tone
+        return html(t'<span class="range {tone}" role="img" aria-label="{about}">{joined(marks)}</span>')
