@@ -42,7 +42,7 @@ class View:
 
     @cached_property
     def readiness(self) -> Readiness:
-        return self.remembered("readiness", partial(self.project.last_readiness, self.team))
+        return self.remembered("readiness", partial(self.project.overview.readiness, self.team))
 
     @property
     def at_each_bar(self) -> dict[float, Readiness]:

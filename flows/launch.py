@@ -7,6 +7,7 @@ from secondchair.agents.adapters.registry import adapter_for
 from secondchair.backtest import unchecked_arguments
 from secondchair.backtest.current_team import current_team
 from secondchair.backtest.options import BacktestOptions
+from secondchair.backtest.other_coverage import with_estimates
 from secondchair.backtest.practice_result import PracticeResult, practice_result
 from secondchair.backtest.progress import Progress
 from secondchair.backtest.run import has_pending
@@ -36,11 +37,11 @@ def launch_backtest(config: Config, team: str, options: BacktestOptions, progres
         else:
             with _calling(caller) as path:
                 (sequences.backtest if WITHOUT_PREFECT.get() else backtest)(path, team, options)
+    assert caller.readiness
     with caller.warehouse.transaction() as db:
         if lines := unchecked_arguments.of_backtest(db, config, team):
             progress.note(lines)
-    assert caller.readiness
-    return caller.readiness
+        return with_estimates(db, config, caller.readiness)
 
 
 def launch_practice(config: Config, team: str, options: BacktestOptions, progress: Progress) -> PracticeResult:

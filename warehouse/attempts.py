@@ -32,8 +32,9 @@ def find(db: Connection, version: str, policy: Policy, slices: int) -> Attempt:
     return Attempt(number=next_attempt(db), slices=slices, last_import=imports.latest_id(db), has_begun=False)
 
 
-def enter(db: Connection, version: str, policy: Policy, attempt: Attempt) -> None:
-    """Makes it the version's present attempt, using its number up if it is new."""
+def enter(db: Connection, version: str, policy: Policy, slices: int) -> None:
+    """Makes the one that covers this look the version's present attempt, using its number up if it is new."""
+    attempt = find(db, version, policy, slices)
     if not attempt.has_begun:
         row = [attempt.number, version, policy.min_confidence, attempt.slices, now()]
         db.execute(

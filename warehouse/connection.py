@@ -37,6 +37,13 @@ class Warehouse:
             yield db
 
     @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """A transaction that cannot write. Its variable `stamp` tells whether an earlier one saw the same data."""
+        with self._held(), self._transaction("READ ONLY") as db:
+            db.execute("SET VARIABLE stamp = ?", [str(self._stamp())])
+            yield db
+
+    @contextmanager
     def erasing(self) -> Iterator[Connection]:
         """A transaction whose deleted data leaves no byte behind. If it is killed, the next use sees to that."""
         with self._held():
@@ -46,10 +53,10 @@ class Warehouse:
             self._rewrite()
 
     @contextmanager
-    def _transaction(self) -> Iterator[Connection]:
+    def _transaction(self, mode: str = "") -> Iterator[Connection]:
         with self._open() as db:
             migrate(db, self.path)
-            db.begin()
+            db.execute(f"BEGIN {mode}")
             yield db
             db.commit()
 
@@ -64,7 +71,10 @@ class Warehouse:
     def stamp(self) -> list[tuple[int, int]]:
         """The same until something is written."""
         with self._held():
-            files = [path.stat() for path in (self.path, Path(f"{self.path}.wal")) if path.exists()]
+            return self._stamp()
+
+    def _stamp(self) -> list[tuple[int, int]]:
+        files = [path.stat() for path in (self.path, Path(f"{self.path}.wal")) if path.exists()]
         return [(file.st_mtime_ns, file.st_size) for file in files]
 
     def _rewrite(self) -> None:

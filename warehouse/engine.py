@@ -22,9 +22,14 @@ _kept_instance = lru_cache(maxsize=1)(_new_instance)
 os.register_at_fork(before=_kept_instance.cache_clear)  # its threads would not exist in the child
 
 
+def literal(text: str | Path) -> str:
+    """For the places where SQL takes no parameter."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
 def attach(db: duckdb.DuckDBPyConnection, path: Path, name: str, *, read_only: bool = False) -> None:
-    quoted, options = str(path).replace("'", "''"), "READ_ONLY" if read_only else f"STORAGE_VERSION '{STORAGE}'"
-    db.execute(f"ATTACH '{quoted}' AS {name} (TYPE duckdb, {options})")
+    options = "READ_ONLY" if read_only else f"STORAGE_VERSION '{STORAGE}'"
+    db.execute(f"ATTACH {literal(path)} AS {name} (TYPE duckdb, {options})")
 
 
 @contextmanager

@@ -1,15 +1,18 @@
 """How a version behaves, apart from whether it agrees: its tools, turns, tokens and time."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
 from secondchair.readiness.evidence import Answers, Second, rate
+from secondchair.readiness.result import Slice
 from secondchair.readiness.trend import Period, period_for
 from secondchair.records.replay import FALLBACK_MARK
 from secondchair.records.stored_replay import MODEL_SEPARATOR
 from secondchair.warehouse.connection import Connection, naive, one
+from secondchair.warehouse.plan_cache import plan_of
 
 COUNTED_BY_SPEAKER = ("model_calls", "tool_calls", "tool_failures", "role_drifts")
 SPEAKER_TOTALS = ("turns", "prompt_tokens", "completion_tokens", "seconds", *COUNTED_BY_SPEAKER)
@@ -110,20 +113,24 @@ def reported_models(db: Connection, version: str, live_since: datetime | None = 
 
 
 def answers_by_fallback(
-    db: Connection, version: str, segment: str, decision: str, cutoff: float
-) -> tuple[Answers, Answers]:
-    """A slice's answers within a scope: those that no fallback had a part in, and the others."""
-    query = """
-        SELECT contains(coalesce(r.model, ''), $5), outcome = 'agree', second, count()
-        FROM plan p JOIN replays r ON r.version = p.version AND r.ticket_key = p.ticket_key AND r.repeat = 0
-        WHERE p.version = $1 AND segment = $2 AND p.agent_decision = $3 AND coalesce(score, 0) >= $4
-            AND counted AND NOT is_later_copy AND outcome IN ('agree', 'disagree')
+    db: Connection, version: str, slices: Sequence[Slice]
+) -> dict[tuple[str, str], tuple[Answers, Answers]]:
+    """Each slice's answers within its scope: those that no fallback had a part in, and the others."""
+    query = f"""
+        WITH scopes AS (SELECT unnest($2) AS segment, unnest($3) AS agent_decision, unnest($4::DOUBLE[]) AS cutoff)
+        SELECT segment, p.agent_decision, contains(coalesce(r.model, ''), $5), outcome = 'agree', second, count()
+        FROM {plan_of(db, version)} p JOIN scopes USING (segment, agent_decision) JOIN replays r USING (ticket_key)
+        WHERE r.version = $1 AND repeat = 0 AND coalesce(score, 0) >= cutoff AND counted AND NOT is_later_copy
+            AND outcome IN ('agree', 'disagree')
         GROUP BY ALL
     """
-    found: tuple[Answers, Answers] = Counter(), Counter()
-    rows = db.execute(query, [version, segment, decision, cutoff, FALLBACK_MARK]).fetchall()
-    for used_fallback, agreed, second, tickets in rows:
-        found[used_fallback][agreed, Second(second)] = tickets
+    found: dict[tuple[str, str], tuple[Answers, Answers]] = {
+        (s.segment, s.decision): (Counter(), Counter()) for s in slices
+    }
+    scopes = map(list, zip(*((s.segment, s.decision, s.scope.cutoff) for s in slices), strict=True))
+    rows = db.execute(query, [version, *scopes, FALLBACK_MARK]).fetchall()
+    for segment, decision, used_fallback, agreed, second, tickets in rows:
+        found[segment, decision][used_fallback][agreed, Second(second)] = tickets
     return found
 
 

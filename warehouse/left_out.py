@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from secondchair.warehouse.connection import Connection
+from secondchair.warehouse.plan_cache import cached
 
 
 class LeftOut(StrEnum):
@@ -26,9 +27,9 @@ WHY = f"""
         WHEN coalesce(decided_at, opened_at) < (SELECT since FROM counting) THEN '{LeftOut.BEFORE_SINCE}'
         WHEN ticket_id IN (SELECT ticket_id FROM practice) THEN '{LeftOut.PRACTICE}'
         WHEN ticket_id IN (SELECT ticket_id FROM precedents WHERE version = $version) THEN '{LeftOut.PRECEDENT}'
-        WHEN ticket_id IN (
-            SELECT ticket_id FROM forgotten EXCEPT SELECT ticket_id FROM replays SEMI JOIN forgotten USING (ticket_id)
-            WHERE version = $version AND repeat = 0
+        WHEN ticket_key IN (
+            SELECT ticket_key FROM tickets SEMI JOIN forgotten USING (ticket_id)
+            ANTI JOIN (FROM replays WHERE version = $version AND repeat = 0) USING (ticket_key)
         ) THEN '{LeftOut.FORGOTTEN}'
     END
 """
@@ -36,5 +37,6 @@ WHY = f"""
 
 def counts(db: Connection, version: str) -> dict[LeftOut, int]:
     """The largest first."""
-    query = f"SELECT {WHY} AS why, count() FROM tickets WHERE why IS NOT NULL GROUP BY 1 ORDER BY 2 DESC"
-    return {LeftOut(why): tickets for why, tickets in db.execute(query, {"version": version}).fetchall()}
+    query = f"SELECT {WHY} AS why, count() AS tickets FROM tickets WHERE why IS NOT NULL GROUP BY 1"
+    rows = db.execute(f"FROM {cached(db, version, 'left-out', query)} ORDER BY tickets DESC").fetchall()
+    return {LeftOut(why): tickets for why, tickets in rows}

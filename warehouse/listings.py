@@ -6,6 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from secondchair.warehouse.connection import Connection, one
+from secondchair.warehouse.plan_cache import plan_of
 from secondchair.warehouse.selection import Selection
 
 PAGE_SIZE = 20
@@ -39,12 +40,14 @@ def page(db: Connection, version: str, selection: Selection) -> Listing:
     order = WORST_FIRST
     if selection.search and (key := one(db, BY_ID, selection.search.strip().lower())):
         order = f"ticket_key <> {key:d}, {order}"
-    return list_rows(db, *selection.query(version), order, PAGE_SIZE * (selection.page - 1))
+    return list_rows(db, *selection.query(version, plan_of(db, version)), order, PAGE_SIZE * (selection.page - 1))
 
 
-def examples(db: Connection, version: str, selection: Selection) -> list[Listed]:
-    """Random ones, so that they are typical."""
-    return list_rows(db, *selection.query(version), "draw").rows
+def examples(db: Connection, version: str, selections: Sequence[Selection], number: int) -> list[list[Listed]]:
+    """Of each selection. They are random, so that they are typical."""
+    plan = plan_of(db, version)
+    queries = (selection.query(version, plan) for selection in selections)
+    return [list_rows(db, f"{source} ORDER BY draw LIMIT {number:d}", given, "draw").rows for source, given in queries]
 
 
 def list_rows(db: Connection, source: str, parameters: dict[str, object], order: str, skip: int = 0) -> Listing:
@@ -76,14 +79,14 @@ def sample_texts(
             SELECT segment, agent_decision, human_decision,
                 unnest(min_by(ticket_key, draw, {SAMPLED_TEXTS})) AS ticket_key
             FROM (
-                SELECT * REPLACE (if(outcome = 'agree', '', human_decision) AS human_decision) FROM plan
-                WHERE version = $4 AND counted
+                SELECT * REPLACE (if(outcome = 'agree', '', human_decision) AS human_decision)
+                FROM {plan_of(db, version)} WHERE counted
             ) JOIN wanted USING (segment, agent_decision, human_decision)
             GROUP BY 1, 2, 3
         )
         SELECT s.segment, agent_decision, s.human_decision, list(left(text, {SAMPLED_CHARACTERS}))
         FROM sampled s JOIN tickets USING (ticket_key) GROUP BY ALL
         """,
-        [*([group[i] for group in wanted] for i in range(3)), version],
+        [[group[i] for group in wanted] for i in range(3)],
     ).fetchall()
     return {tuple(row[:3]): row[3] for row in rows}

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from secondchair.gate.permit import Grant
 from secondchair.warehouse import imports
 from secondchair.warehouse.connection import Connection, naive, now, one
+from secondchair.warehouse.plan_cache import plan_of
 
 LOT = "('0x' || left(md5('lot:' || t.ticket_id), 8))::UBIGINT / 4294967296"
 """`permit.lot`, in SQL."""
@@ -82,37 +83,35 @@ def _ids_never_match(db: Connection) -> bool:
     return not one(db, "SELECT EXISTS (FROM routes SEMI JOIN tickets USING (ticket_id))")
 
 
-def audited(db: Connection, version: str, grants: Sequence[Grant]) -> NDArray[np.bool_]:
-    """Whether people agreed, on each ticket in these grants' scopes since approval, oldest first."""
-    rows = db.execute(
-        """
+def audited(db: Connection, version: str, groups: Sequence[Sequence[Grant]]) -> list[NDArray[np.bool_]]:
+    """For each group of grants: whether people agreed, on each ticket in their scopes since approval, oldest first."""
+    granted = [
+        (number, g.segment, g.decision, g.approved_import, g.scope.cutoff if g.scope else 0.0)
+        for number, grants in enumerate(groups)
+        for g in grants
+    ]
+    columns = db.execute(
+        f"""
         WITH granted AS (
-            SELECT unnest($2) AS segment, unnest($3) AS decision, unnest($4) AS after_import, unnest($5) AS cutoff
+            SELECT unnest($2) AS number, unnest($3) AS segment, unnest($4) AS decision, unnest($5) AS after_import,
+                unnest($6) AS cutoff
         ), said AS (
             SELECT
                 p.segment, dated, batch, draw, first_import, is_later_copy, score, code,
                 -- What the caller's own team proposed, where that is all that production logged.
                 if(NOT has_replay AND code = 'audit', r.agent_decision, p.agent_decision) AS decision,
                 decision = human_decision AND NOT (part_differs AND decision = p.proposed) AS agreed
-            FROM plan p LEFT JOIN routes r USING (version, ticket_id) WHERE version = $1
+            FROM {plan_of(db, version)} p LEFT JOIN (FROM routes WHERE version = $1) r USING (ticket_id)
+            WHERE first_import > list_min($5)
         )
-        SELECT agreed IS true FROM said JOIN granted USING (segment, decision)
-        WHERE first_import > after_import AND NOT (is_later_copy AND agreed)
+        SELECT number, agreed IS true AS agreed FROM said JOIN granted USING (segment, decision)
+        WHERE first_import > after_import AND NOT (is_later_copy AND said.agreed)
             AND CASE code WHEN 'audit' THEN true WHEN 'out_of_scope' THEN false ELSE coalesce(score, 1) >= cutoff END
-        ORDER BY dated, batch, draw
+        ORDER BY number, dated, batch, draw
         """,
-        [
-            version,
-            *map(
-                list,
-                zip(
-                    *((g.segment, g.decision, g.approved_import, g.scope.cutoff if g.scope else 0.0) for g in grants),
-                    strict=True,
-                ),
-            ),
-        ],
-    ).fetchall()
-    return np.array([agreed for (agreed,) in rows], bool)
+        [version, *map(list, zip(*granted, strict=True))],
+    ).fetchnumpy()
+    return np.split(np.asarray(columns["agreed"], bool), np.searchsorted(columns["number"], range(1, len(groups))))
 
 
 def latch(db: Connection, version: str, grant: Grant, why: str, *, on_all_stored: bool) -> None:

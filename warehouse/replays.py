@@ -19,6 +19,7 @@ from secondchair.versions.version import Version
 from secondchair.warehouse import differences, screens
 from secondchair.warehouse.connection import Connection, now, one
 from secondchair.warehouse.evidence import RECENCY
+from secondchair.warehouse.plan_cache import plan_of
 from secondchair.warehouse.source_columns import cell_sql
 from secondchair.warehouse.versions import precedents_query
 
@@ -58,9 +59,9 @@ def wanted(
 ) -> WantedList:
     """For at most `limit` tickets, in the planned order: batch by batch, each in hash order."""
     rows = db.execute(
-        """
+        f"""
         WITH missing AS (
-            SELECT ticket_key, batch, draw, n FROM (FROM plan WHERE version = $version) p
+            SELECT ticket_key, batch, draw, n FROM {plan_of(db, version.id)} p
             CROSS JOIN range($repeats) numbers(n)
             ANTI JOIN replays r ON r.version = $version AND r.ticket_key = p.ticket_key AND r.repeat = n
                 AND NOT (r.failed AND $errors)
@@ -113,9 +114,8 @@ def backlogs(db: Connection, version: Version) -> tuple[dict[str, Backlog], Keys
         f"""
         CREATE OR REPLACE TEMP TABLE waiting AS
         SELECT ticket_key, segment, batch, draw, dated IS NOT NULL AND {RECENCY} <= {NEWEST} AS is_newest
-        FROM plan WHERE version = ? QUALIFY outcome = 'pending'
-        """,
-        [version.id],
+        FROM {plan_of(db, version.id)} QUALIFY outcome = 'pending'
+        """
     )
     first = db.execute("SELECT ticket_key, is_newest FROM waiting WHERE batch = 0 ORDER BY segment, draw").fetchnumpy()
     sizes = db.execute("SELECT segment, count() FROM waiting WHERE batch = 0 GROUP BY 1 ORDER BY 1").fetchall()

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from secondchair.records import Ruling
 from secondchair.warehouse.connection import Connection, first, now, one
-from secondchair.warehouse.evidence import IS_RECENT
 from secondchair.warehouse.listings import WORST_FIRST
+from secondchair.warehouse.plan_cache import plan_of
 from secondchair.warehouse.selection import FLAGS, Selection
+from secondchair.warehouse.tallies import IS_RECENT
 
 DISAGREEMENTS_PER_AGREEMENT = 4
 PAGE_SIZE = 20
@@ -96,15 +97,15 @@ def standing(db: Connection, version: str, ticket_id: str) -> Standing | None:
     query = f"""
         SELECT segment, agent_decision, coalesce(score, 0), {IS_RECENT} FROM (
             SELECT *, max(dated) OVER (PARTITION BY segment, agent_decision) AS latest
-            FROM plan WHERE version = ? AND counted AND agent_decision IS NOT NULL
+            FROM {plan_of(db, version)} WHERE counted AND agent_decision IS NOT NULL
         ) WHERE ticket_id = ?
     """
-    return Standing(*row) if (row := first(db, query, version, ticket_id)) else None
+    return Standing(*row) if (row := first(db, query, ticket_id)) else None
 
 
 def queue(db: Connection, version: str, selection: Selection, passed_over: Collection[str]) -> Queue:
     """Disagreements, largest amounts first, with a random sample of agreements at uneven places among them."""
-    source, parameters = selection.query(version)
+    source, parameters = selection.query(version, plan_of(db, version))
     slim = (
         f"SELECT ticket_key, amount, dated, draw, outcome = 'agree' AS agrees FROM ({source} AND {FLAGS['answered']})"
     )

@@ -1,8 +1,8 @@
 """What production logged."""
 
 from collections.abc import Sequence
-from datetime import timedelta
-from functools import lru_cache
+from datetime import datetime, timedelta
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 lazy import pyarrow as pa
@@ -105,21 +105,33 @@ class GrantTraffic(NamedTuple):
     undecided: int
 
 
-def traffic(db: Connection, grant: Grant) -> GrantTraffic:
+def traffic(db: Connection, grants: Sequence[Grant]) -> list[GrantTraffic]:
+    """The log is read once for all that were approved and renewed at the same times."""
+    by_times = cache(partial(_traffic_by_slice, db))
+    found = []
+    for grant in grants:
+        routed, matched, own = by_times(naive(grant.expires_at - LIFETIME), naive(grant.approved_at))
+        executed, due, undecided = own.get((grant.segment, grant.decision), (0, 0, 0))
+        found.append(GrantTraffic(routed, executed, matched, due, undecided))
+    return found
+
+
+def _traffic_by_slice(
+    db: Connection, renewed: datetime, approved: datetime
+) -> tuple[int, int, dict[tuple[str, str], tuple[int, int, int]]]:
     query = """
         SELECT
-            count() FILTER (routed_at >= $renewed), count() FILTER (routed_at >= $renewed AND executed AND is_own),
-            count() FILTER (routed_at >= $approved AND status IS NOT NULL), count() FILTER (is_due),
+            segment, agent_decision, count() FILTER (routed_at >= $renewed),
+            count() FILTER (routed_at >= $approved AND status IS NOT NULL),
+            count() FILTER (routed_at >= $renewed AND executed), count() FILTER (is_due),
             count() FILTER (
                 is_due AND coalesce(status, '') NOT IN ('decided', 'excluded') AND ticket_id NOT IN (FROM excluded_ids)
             )
         FROM (
-            SELECT *, r.segment = $segment AND agent_decision = $decision AS is_own,
-                is_own AND code = 'audit' AND routed_at BETWEEN $oldest AND $newest AS is_due
+            SELECT *, code = 'audit' AND routed_at BETWEEN $oldest AND $newest AS is_due
             FROM routes r LEFT JOIN (SELECT ticket_id, status FROM tickets) USING (ticket_id)
-        )
+        ) GROUP BY 1, 2
     """
     newest, oldest = (now() - timedelta(days) for days in OVERDUE_DAYS)
-    times = {"renewed": naive(grant.expires_at - LIFETIME), "approved": naive(grant.approved_at)}
-    given = times | {"oldest": oldest, "newest": newest, "segment": grant.segment, "decision": grant.decision}
-    return GrantTraffic(*db.execute(query, given).fetchall()[0])
+    rows = db.execute(query, {"renewed": renewed, "approved": approved, "oldest": oldest, "newest": newest}).fetchall()
+    return sum(row[2] for row in rows), sum(row[3] for row in rows), {row[:2]: row[4:] for row in rows}

@@ -14,6 +14,7 @@ from secondchair.readiness.result import Slice
 from secondchair.screen.model import Proposed, Screen
 from secondchair.screen.text_model import TextModel
 from secondchair.warehouse.connection import Connection, one
+from secondchair.warehouse.plan_cache import plan_of
 
 ROWS_AT_ONCE = 5000
 
@@ -119,18 +120,12 @@ def _score(db: Connection, name: str, key: str, version: str, replays: str) -> N
         db.execute("INSERT INTO scores BY NAME SELECT ? AS screen, * FROM new_scores", [name])
 
 
-def scored_answers(db: Connection, version: str, *, of_baseline: bool) -> dict[tuple[str, str], ScoredAnswers]:
-    said = ("agent_decision", "score", "outcome = 'agree'")
-    decision, score, agreed = (
-        ("baseline_decision", "baseline_score", "baseline_decision = human_decision") if of_baseline else said
-    )
-    columns = db.execute(
-        f"""
-        SELECT segment, {decision}, list({score}), list({agreed}) FROM plan
-        WHERE version = ? AND counted AND {score} IS NOT NULL GROUP BY ALL
-        """,
-        [version],
-    ).fetchnumpy()
+def baseline_answers(db: Connection, version: str) -> dict[tuple[str, str], ScoredAnswers]:
+    """On the tickets that the version is judged on."""
+    columns = db.execute(f"""
+        SELECT segment, baseline_decision, list(baseline_score), list(baseline_decision = human_decision)
+        FROM {plan_of(db, version)} WHERE counted AND baseline_score IS NOT NULL GROUP BY ALL
+    """).fetchnumpy()
     return {
         (s, d): ScoredAnswers(np.asarray(scores), np.asarray(hits))
         for s, d, scores, hits in zip(*columns.values(), strict=True)

@@ -8,6 +8,7 @@ from secondchair.errors import ConfigError
 from secondchair.records import Ticket
 from secondchair.warehouse import replays
 from secondchair.warehouse.connection import Connection, now, one
+from secondchair.warehouse.plan_cache import plan_of
 
 WAITING = "SELECT ticket_id FROM second_sample WHERE coalesce(decision, '') = ''"
 MAX_SIZE = 100_000
@@ -27,11 +28,11 @@ def draw(db: Connection, size: int, version: str, *, fresh: bool) -> list[Ticket
         raise ConfigError(f"A sample holds from 1 to {MAX_SIZE:,} tickets.")
     keys = db.execute(
         f"""
-        SELECT ticket_key FROM plan
-        WHERE version = $1 AND second < 2 AND (fresh OR NOT $2) AND ticket_id NOT IN (SELECT ticket_id FROM forgotten)
+        SELECT ticket_key FROM {plan_of(db, version)}
+        WHERE second < 2 AND (fresh OR NOT ?) AND ticket_id NOT IN (SELECT ticket_id FROM forgotten)
         ORDER BY ticket_id IN ({WAITING}) DESC, draw LIMIT {size:d}
         """,
-        [version, fresh],
+        [fresh],
     ).fetchall()
     found = replays.tickets(db, [key for (key,) in keys])
     tickets = [found[key] for (key,) in keys]

@@ -31,11 +31,9 @@ FLAGS = {
     "second_differs": f"second = {Second.DIFFERED:d}",
     "tool_failed": OF_REPLAYS.format("list_sum([s.tool_failures FOR s IN speakers]) > 0"),
 }
-IN_SCOPE = """
-    EXISTS (
-        FROM (SELECT unnest($segments::VARCHAR[]) s, unnest($decisions::VARCHAR[]) d, unnest($cutoffs::DOUBLE[]) cutoff)
-        WHERE s = segment AND d = agent_decision AND coalesce(score, 0) >= cutoff
-    )
+READY = """
+    SELECT unnest($segments::VARCHAR[]) AS segment, unnest($decisions::VARCHAR[]) AS agent_decision,
+        unnest($cutoffs::DOUBLE[]) AS cutoff
 """
 HAS_WORD = """
     CASE
@@ -83,10 +81,9 @@ class Selection:
     """Each of its words is in a ticket's id, its text or the value of a field."""
     page: int = 1
 
-    def query(self, version: str) -> tuple[str, dict[str, object]]:
-        """It has the LISTED columns."""
+    def query(self, version: str, plan: str) -> tuple[str, dict[str, object]]:
+        """It has the LISTED columns. `plan` is what `plan_of` gave."""
         given: dict[str, object] = {"version": version}
-        source, tests = "plan", ["version = $version", "NOT counted" if self.outcome == Outcome.PENDING else "counted"]
         names = [
             name for name in TESTS if getattr(self, name) not in (None, Outcome.PENDING if name == "outcome" else None)
         ]
@@ -95,17 +92,17 @@ class Selection:
             names = [name for name in names if name in ("segment", "human")]
             given["left_out"] = str(self.left_out)
         else:
+            source = plan
+            tests = ["version = $version", "NOT counted" if self.outcome == Outcome.PENDING else "counted"]
             tests += [test for name, test in FLAGS.items() if getattr(self, name)]
-            tests += self._scope_tests(given)
+            if self.scope:
+                source += f" LEFT JOIN ({READY}) USING (segment, agent_decision)"
+                tests.append(f"(coalesce(score, 0) >= cutoff) IS {'NOT' * (self.scope == 'out')} true")
+                for at, name in enumerate(("segments", "decisions", "cutoffs")):
+                    given[name] = [part[at] for part in self.ready]
         given |= {name: getattr(self, name) for name in names}
         tests += [*(TESTS[name] for name in names), *self._search_tests(given)]
         return f"SELECT {LISTED} FROM {source} WHERE ({') AND ('.join(tests)})", given
-
-    def _scope_tests(self, given: dict[str, object]) -> Iterator[str]:
-        if self.scope:
-            for at, name in enumerate(("segments", "decisions", "cutoffs")):
-                given[name] = [part[at] for part in self.ready]
-            yield "NOT " * (self.scope == "out") + IN_SCOPE
 
     def _search_tests(self, given: dict[str, object]) -> Iterator[str]:
         """A field's value is looked at only where the JSON of all the fields holds the word."""

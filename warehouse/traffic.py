@@ -16,7 +16,6 @@ PAGE_SIZE = 25
 EXECUTED, UNFINISHED, STOPPED = "execute", "unfinished", "stopped"
 COLUMNS = "routed_at, ticket_id, version, segment, agent_decision, executed, code, state, paid_out"
 RESULTS = f"""
-    CREATE OR REPLACE TEMP TABLE traffic AS
     WITH logged AS (
         FROM (
             SELECT {COLUMNS} FROM routes ANTI JOIN (FROM new_routes WHERE executed) USING (ticket_id)
@@ -52,7 +51,8 @@ class RouteSelection:
     segment: str | None = None
     decision: str | None = None
     """Only together with the segment."""
-    page: int = 1
+    page: int = 0
+    """From 1. With 0 they are only counted."""
 
 
 class RouteCount(NamedTuple):
@@ -77,20 +77,20 @@ class Traffic:
         self._db, self._page = db, selection.page
         db.register("new_routes", _routes_table([entry for entry in unimported if isinstance(entry, Routed)]))
         db.register("new_endings", endings_table([entry for entry in unimported if isinstance(entry, Ended)]))
-        db.execute(RESULTS, {"since": selection.since, "until": selection.until})
         tests = [
             "result = coalesce($result, result)",
             *[f"result NOT IN ('{EXECUTED}', '{UNFINISHED}')"] * selection.to_people,
         ]
-        self._given: dict[str, object] = {"result": selection.result}
+        self._given: dict[str, object] = {"since": selection.since, "until": selection.until}
         if selection.segment is not None:
             tests.append("list_contains($slices::VARCHAR[], segment || chr(31) || agent_decision)")
             self._given["slices"] = self._spellings(selection.segment, selection.decision or "")
-        self._chosen = f"FROM traffic WHERE {' AND '.join(tests)}"
+        self._given["result"] = selection.result
+        self._chosen = f"FROM ({RESULTS}) WHERE {' AND '.join(tests)}"
 
     def _spellings(self, segment: str, decision: str) -> list[str]:
         """Production logs a slice as its caller spelt it."""
-        logged = self._db.execute("SELECT DISTINCT segment, agent_decision FROM traffic").fetchall()
+        logged = self._db.execute(f"SELECT DISTINCT segment, agent_decision FROM ({RESULTS})", self._given).fetchall()
         return [f"{s}\x1f{d}" for s, d in logged if slice_key(s, d or "") == slice_key(segment, decision)]
 
     def counts(self) -> list[RouteCount]:

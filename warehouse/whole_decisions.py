@@ -7,6 +7,7 @@ from decimal import Decimal
 from secondchair.records import WholeDecision
 from secondchair.records.stored_replay import TOOL_CALLS
 from secondchair.warehouse.connection import Connection
+from secondchair.warehouse.plan_cache import plan_of
 
 LAST_ANSWER = r"""
     coalesce(details::VARCHAR, list_last([
@@ -40,8 +41,8 @@ def sample(
         WITH sampled AS (
             SELECT segment AS slice_segment, agent_decision AS decision,
                 unnest(min_by(ticket_key, draw, $2)) AS ticket_key
-            FROM plan
-            WHERE version = $1 AND counted AND agent_decision = human_decision AND NOT (part_differs AND $3)
+            FROM {plan_of(db, version)}
+            WHERE counted AND agent_decision = human_decision AND NOT (part_differs AND $3)
             GROUP BY 1, 2
         )
         SELECT slice_segment, decision, {selected(with_answer=with_answer)}

@@ -65,6 +65,9 @@ def _baselines(view: View) -> None:
         [view.link_to("", r.team, team=r.team), *map(percent, (r.consistency, r.unknown_rate, r.coverage))]
         for r in teams
     ]
+    alone = view.remembered("baseline", partial(view.project.overview.baseline_coverage, view.readiness))
+    if alone is not None:
+        rows.append(["The embedded baseline alone (an estimate)", "n/a", "n/a", percent(alone)])
     if commonest := view.readiness.commonest:
         rows.append(
             [

@@ -12,7 +12,6 @@ from secondchair.dashboard.view import View
 from secondchair.gate.permit import Grant, Permit
 from secondchair.results.html.elements import Row, badge, disclosure, notice, number, quiet, table
 from secondchair.results.html.markup import html
-from secondchair.rollout.audit import cusum_of
 from secondchair.rollout.descriptions import describe
 from secondchair.warehouse.connection import today
 from secondchair.warehouse.traffic import EXECUTED
@@ -53,17 +52,15 @@ def audit_chart(view: View, permit: Permit) -> None:
     if permit.team == view.team and permit.version != view.results.version:
         show(notice("The team has changed since. The permit covers only the version that was approved.", "open"))
     audited = view.remembered(f"audit {permit.text()}", partial(view.project.overview.audit_paths, permit))
-    # Grants have limits of their own, so each line is drawn as a share of its limit.
-    paths = [
-        (grant, [value / cusum_of(permit, grant).limit for value in path]) for grant, path in audited if len(path) > 1
-    ]
-    if not paths:
+    if not (paths := [(grant, path) for grant, path in audited if len(path) > 1]):
         show(quiet("No ticket has been audited since the approval."))
         return
     nearest = sorted(paths, key=lambda line: -line[1][-1])[:CHARTED]
     some = f" These are the {CHARTED} that are nearest to it." * (len(paths) > CHARTED)
     show(quiet(f"The audit: each disagreement pushes a slice's line up. At the dashed line it is revoked.{some}"))
-    charts.audit({(g.name, view.url("tickets", **audited_misses(permit.version, g))): path for g, path in nearest})
+    charts.audit(
+        {(g.name, view.url("tickets", **audited_misses(permit.version, g))): path.tolist() for g, path in nearest}
+    )
 
 
 def audited_misses(version: str, grant: Grant) -> dict[str, object]:

@@ -85,14 +85,11 @@ def _scope(view: View) -> None:
         return
     about = "Learned from the practice tickets: the part of the queue on which people can be expected to agree."
     with st.card("The scope", caption=about):
-        sides = []
-        for side, heading in SIDES.items():
-            rows = view.remembered(f"examples {side}", partial(view.results.examples, view.readiness, side))
-            sides.append(
-                html(
-                    t"<div><p><b>{heading}</b> ({view.link('see all', scope=side)})</p>{ticket_rows(view, rows)}</div>"
-                )
-            )
+        examples = view.remembered("examples", partial(view.results.examples, view.readiness))
+        sides = (
+            html(t"<div><p><b>{heading}</b> ({view.link('see all', scope=side)})</p>{ticket_rows(view, rows)}</div>")
+            for (side, heading), rows in zip(SIDES.items(), examples, strict=True)
+        )
         show(html(t'<div class="sides">{joined(sides)}</div>'))
 
 

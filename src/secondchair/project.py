@@ -8,6 +8,7 @@ lazy import pandas as pd
 
 from secondchair.backtest.current_team import current_team
 from secondchair.backtest.options import BacktestKeywords, BacktestOptions
+from secondchair.backtest.other_coverage import with_estimates
 from secondchair.backtest.progress import Progress
 from secondchair.backtest.score import last_readiness, staleness, start_attempt
 from secondchair.config import CONFIG_NAME, Config, load_config
@@ -100,13 +101,13 @@ class Project:
         """The verdict on the team as the config now has it, which may start an attempt. No model is called."""
         with self.warehouse.transaction() as db:
             if self.warehouse.is_read_only and not (last := last_readiness(db, self.config, team)).stale:
-                return last
-            return start_attempt(db, self.config, team)
+                return with_estimates(db, self.config, last)
+            return with_estimates(db, self.config, start_attempt(db, self.config, team))
 
     def last_readiness(self, team: str | None = None) -> Readiness:
         """The verdict as of the team's last attempt. It writes nothing, and `stale` says if the config has moved on."""
         with self.warehouse.transaction() as db:
-            return last_readiness(db, self.config, team)
+            return with_estimates(db, self.config, last_readiness(db, self.config, team))
 
     def staleness(self, team: str | None = None) -> str | None:
         """That `stale`, without the cost of a verdict."""

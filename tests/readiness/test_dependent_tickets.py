@@ -9,7 +9,7 @@ import pytest
 
 from secondchair.config.policy import Policy
 from secondchair.readiness.criteria import GO, Check
-from secondchair.readiness.evidence import Attempt, Cause, Change, DayCount, Evidence, Second, Tally
+from secondchair.readiness.evidence import Attempt, ByDay, Cause, Change, Evidence, Second, Tally
 from secondchair.readiness.slices import Rules
 from secondchair.readiness.verdict import judge
 from secondchair.records import Outcome
@@ -23,11 +23,9 @@ def judged(days, agreed, seconds=None, policy=FIXED, attempt=1, **more):
     """One slice of a desk with two decisions. Each argument has an item for each ticket."""
     seconds = np.zeros(len(days), int) if seconds is None else seconds
     cells, tickets = np.unique(days * 8 + agreed * 4 + seconds, return_counts=True)
-    by_day = [
-        DayCount(cell // 8, cell & 4 > 0, cell % 4, n) for cell, n in zip(cells.tolist(), tickets.tolist(), strict=True)
-    ]
+    by_day = ByDay(cells // 8, cells & 4 > 0, cells % 4, tickets, np.zeros_like(cells))
     sums = Counter()
-    for _, hit, second, number, _ in by_day:
+    for _, hit, second, number, _ in zip(*(column.tolist() for column in by_day), strict=True):
         sums[Outcome.AGREE if hit else Outcome.DISAGREE, Second(second)] += number
     tallies = tuple(
         Tally(segment="all", proposed="approve", human="", outcome=outcome, second=second, tickets=number, **SPAN)

@@ -45,6 +45,7 @@ class GeneratedTeam:
         practice = [PracticeScore("all", DECISIONS[i % 4], score) for i, score in enumerate(drawn(rng, 800))]
         pooled = frozenset(DECISIONS if together else ())
         self.rules = Rules(
+            lists_open_rungs=True,
             policy=Policy(min_catch=0),
             attempt=Attempt(number=1, slices=5),
             automatable=frozenset(DECISIONS),

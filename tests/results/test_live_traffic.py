@@ -10,9 +10,9 @@ def test_the_figures_are_the_same_before_and_after_an_import_and_show_no_proposa
     with Live.load(desk.config) as live:
         for row in (ticket(amount=20), ticket({"amount": 15.5}), ticket({"note": "fail"}), refused, refused):
             live.decide(row)
-        before = project.traffic.routes(RouteSelection())
+        before = project.traffic.routes(RouteSelection(page=1))
         project.import_tickets()
-        assert project.traffic.routes(RouteSelection()) == before
+        assert project.traffic.routes(RouteSelection(page=1)) == before
         live.decide(ticket(amount=10))
     assert before.counts == [("execute", 2, 35.5), ("arguments", 1, None), ("unfinished", 1, None)]
     assert project.traffic.routes(RouteSelection(segment="ALL", decision="Approve")).executed == ("execute", 3, 45.5)

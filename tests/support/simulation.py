@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 
-from secondchair.readiness.evidence import DayCount, Evidence
+import numpy as np
+
+from secondchair.readiness.evidence import ByDay, Evidence
 from secondchair.records import Outcome
 
 
@@ -12,6 +14,8 @@ def evenly_spread(tallies):
     for tally in tallies:
         if tally.proposed:
             row = (tally.outcome is Outcome.AGREE, tally.second)
-            shares = [DayCount(day, *row, (tally.tickets + day) // 10, tally.rung) for day in range(10)]
-            entries[tally.segment, tally.proposed] += [share for share in shares if share.tickets]
-    return Evidence(tallies=tuple(tallies), by_day=entries)
+            shares = [(day, *row, (tally.tickets + day) // 10, tally.rung) for day in range(10)]
+            entries[tally.segment, tally.proposed] += [share for share in shares if share[3]]
+    return Evidence(
+        tallies=tuple(tallies), by_day={key: ByDay(*np.array(rows).T) for key, rows in entries.items() if rows}
+    )

@@ -46,8 +46,9 @@ signal.signal(signal.SIGALRM, signal.default_int_handler)
 warehouse = Project.load().warehouse
 try:
     with warehouse.transaction() as db:
-        signal.alarm(1)
-        db.execute("SELECT sum(hash(i)) FROM range(1000000000000) t(i)").fetchall()
+        signal.setitimer(signal.ITIMER_REAL, 0.1)
+        # It must end by itself, since DuckDB may wait for the thread that is running it.
+        db.execute("SELECT sum(hash(i)) FROM range(500_000_000) t(i)").fetchall()
 except KeyboardInterrupt:
     with warehouse.transaction():
         print("opened again")

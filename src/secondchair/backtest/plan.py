@@ -7,7 +7,7 @@ from typing import NamedTuple
 from secondchair.backtest.current_team import current_spec
 from secondchair.backtest.options import BacktestOptions
 from secondchair.backtest.scope import is_unlearned, practice_to_replay
-from secondchair.backtest.score import score_version
+from secondchair.backtest.verdicts import score_version
 from secondchair.config import Config
 from secondchair.readiness.stopping import Rounds
 from secondchair.records import CachedAnswer, Ticket
@@ -85,7 +85,7 @@ class Plan:
         return (ticket for page in batched(wanted, PAGE, strict=False) for ticket in self._load(page))
 
     def _next_round(self, db: Connection, stopping: Rounds, most: int) -> list[Wanted]:
-        judged = score_version(db, self._config, self._version, self._config.policy)
+        judged = score_version(db, self._config, self._version, self._config.policy, lists_open_rungs=True)
         return [Wanted(int(key), 0) for key in stopping.next(judged)[:most]]
 
     def _load(self, page: Sequence[Wanted]) -> list[PlannedTicket]:

@@ -52,9 +52,9 @@ def show_readiness(readiness: Readiness, project: Project, *, as_json: bool = Fa
         for reason in held.reasons:
             say(f"  - {reason}")
     if any(part.scope.rung for part in readiness.ready):
-        for side, heading in SIDES.items():
+        for heading, rows in zip(SIDES.values(), project.results(readiness.version).examples(readiness), strict=True):
             say(f"\n{heading}, for example:", "bold")
-            for row in project.results(readiness.version).examples(readiness, side):
+            for row in rows:
                 say(f"  {shorten(row.agent_decision or '', 24)}: {shorten(row.preview, 90)}")
     if remarks := [*filter(None, [readiness.commonest_error]), *readiness.remarks]:
         say("\n".join(["", *remarks]))

@@ -1,4 +1,4 @@
-"""What share of the queue would be proved at another bar, or for another team, judging consistency alone."""
+"""What share of the queue another team would have proved, judging consistency alone."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,13 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from secondchair.config.policy import Policy
-from secondchair.readiness.evidence import DayCount, Evidence, Tally
-from secondchair.readiness.ladder import RUNGS, Ladder, PracticeScore
+from secondchair.readiness.evidence import UNDATED, ByDay, Evidence, Tally
+from secondchair.readiness.ladder import Ladder, PracticeScore
 from secondchair.readiness.slices import Rules
 from secondchair.readiness.verdict import judge
 from secondchair.records import Outcome
-
-OTHER_BARS = (0.9, 0.95, 0.98, 0.99)
 
 
 class ScoredAnswers(NamedTuple):
@@ -29,20 +27,19 @@ def covered(
     ladder, tallies, by_day = Ladder(practice, bar, rules.pooled), [], {}
     for (segment, decision), own in answers.items():
         rungs = np.searchsorted(ladder(segment, decision), own.scores, side="right")
-        sizes = np.bincount(2 * rungs + own.agreed, minlength=2 * RUNGS).tolist()
-        found = by_day[segment, decision] = [
-            DayCount(None, bool(i % 2), 0, n, i // 2) for i, n in enumerate(sizes) if n
-        ]
+        cells, sizes = np.unique(2 * rungs + own.agreed, return_counts=True)
+        found = ByDay(np.full_like(cells, UNDATED), cells % 2 == 1, np.zeros_like(cells), sizes, cells // 2)
+        by_day[segment, decision] = found
         tallies += [
             Tally(
                 segment=segment,
                 human="",
                 proposed=decision,
-                outcome=Outcome.AGREE if one.agreed else Outcome.DISAGREE,
-                tickets=one.tickets,
-                rung=one.rung,
+                outcome=Outcome.AGREE if agreed else Outcome.DISAGREE,
+                tickets=int(tickets),
+                rung=int(rung),
             )
-            for one in found
+            for agreed, tickets, rung in zip(found.agreed, found.tickets, found.rung, strict=True)
         ]
     lenient = replace(rules, policy=Policy(min_consistency=bar, min_days=0, min_catch=0), ladder=ladder)
     return sum(part.answered for part in judge(Evidence(tallies=tuple(tallies), by_day=by_day), lenient).ready)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import IntEnum, StrEnum
 from functools import cached_property
@@ -15,6 +15,8 @@ from secondchair.readiness.parts import PartResult
 from secondchair.records import Outcome
 
 OVERTURN_DAYS = 30
+UNDATED = -(10**6)
+"""In place of a day: it is before the year 1."""
 
 
 class Second(IntEnum):
@@ -54,14 +56,23 @@ class Change:
     rung: int = 0
 
 
-class DayCount(NamedTuple):
-    """Answers of one slice and day, with copies counted once."""
+class ByDay(NamedTuple):
+    """A slice's answers, with copies counted once. Its arrays are the columns of a table."""
 
-    day: int | None
-    agreed: bool
-    second: int
-    tickets: int
-    rung: int = 0
+    day: NDArray[np.integer]
+    """Counted from 1970, or UNDATED."""
+    agreed: NDArray[np.bool_]
+    second: NDArray[np.integer]
+    tickets: NDArray[np.integer]
+    rung: NDArray[np.integer]
+
+    @classmethod
+    def of(cls, parts: Sequence[ByDay], rung: int) -> ByDay:
+        """The rows of them all that are within the rung."""
+        if len(parts) == 1 and not rung:
+            return parts[0]
+        within = [[column[kept] for column in part] for part in parts for kept in [part.rung >= rung]]
+        return cls(*map(np.concatenate, zip(*within or [[np.zeros(0, int)] * len(cls._fields)], strict=True)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,31 +85,36 @@ class InDateOrder:
 
     @property
     def agreed(self) -> NDArray[np.bool_]:
-        return np.asarray(self.places % 2 == 1)
+        return np.asarray(self.places & 1 == 1)
 
     @property
     def miss_days(self) -> NDArray[np.int64]:
         """The day of each disagreement, counted from 1970."""
         return self.places[~self.agreed] // (self.SECOND * 86400)
 
-    def within(self, rung: int) -> InDateOrder:
-        return InDateOrder(self.places[self.places % 16 >= 2 * rung])
+    @classmethod
+    def of(cls, parts: Sequence[InDateOrder], rung: int) -> Self:
+        """The answers of them all that are within the rung."""
+        within = [part.places[part.places & 15 >= 2 * rung] for part in parts]
+        return cls(within[0] if len(within) == 1 else np.sort(np.concatenate(within)))
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Tally:
+class Tally(NamedTuple):
     """Tickets that share a segment, both decisions and an outcome."""
 
     segment: str
     human: str
     proposed: str | None
     outcome: Outcome
-    tickets: int
+    second: Second = Second.NONE
     reason: str | None = None
+    rung: int = 0
+    """The narrowest rung of their slice's ladder that they are within. They are within every wider one too."""
+    tickets: int = 0
     first: datetime | None = None
     last: datetime | None = None
     recent: int = 0
-    """How many fall in the latest OVERTURN_DAYS of their slice; undated tickets always do."""
+    """How many of a slice's fall in its latest OVERTURN_DAYS; undated tickets always do."""
     severe: int = 0
     """How many of those a reviewer marked severe."""
     reviewed: int = 0
@@ -106,9 +122,6 @@ class Tally:
     """How many a reviewer found the team right on, or no worse than the person."""
     amount: float | None = None
     """The money at stake in them."""
-    second: Second = Second.NONE
-    rung: int = 0
-    """The narrowest rung of their slice's ladder that they are within. They are within every wider one too."""
 
 
 def answers_of(tallies: Iterable[Tally]) -> Answers:
@@ -123,7 +136,7 @@ def answers_of(tallies: Iterable[Tally]) -> Answers:
 class Evidence:
     tallies: tuple[Tally, ...] = ()
     by_date: Mapping[tuple[str, str], InDateOrder] = field(default_factory=dict)
-    by_day: Mapping[tuple[str, str], Sequence[DayCount]] = field(default_factory=dict)
+    by_day: Mapping[tuple[str, str], ByDay] = field(default_factory=dict)
     parts: Mapping[tuple[str, str], Sequence[tuple[int, PartResult]]] = field(default_factory=dict)
     changes: Mapping[tuple[str, str], Sequence[Change]] = field(default_factory=dict)
     """These four are by slice. Each part's result comes with its rung."""
@@ -155,8 +168,10 @@ class SliceEvidence:
     """Of one slice, or of several that are proved together."""
 
     tallies: Sequence[Tally]
-    dated: InDateOrder | None
-    by_day: Sequence[DayCount]
+    all_dated: Sequence[InDateOrder]
+    all_by_day: Sequence[ByDay]
+    """These two are long, so they are joined and cut down to the rung only when they are needed."""
+    rung: int = 0
     parts: Sequence[tuple[int, PartResult]]
     changes: Sequence[Change]
     since_alarm: Sequence[Tally] | None
@@ -165,8 +180,8 @@ class SliceEvidence:
     def of(cls, evidence: Evidence, key: tuple[str, str], tallies: Sequence[Tally]) -> Self:
         return cls(
             tallies=tallies,
-            dated=evidence.by_date.get(key),
-            by_day=evidence.by_day.get(key, ()),
+            all_dated=[evidence.by_date[key]] if key in evidence.by_date else [],
+            all_by_day=[evidence.by_day[key]] if key in evidence.by_day else [],
             parts=evidence.parts.get(key, ()),
             changes=evidence.changes.get(key, ()),
             since_alarm=evidence.since_alarm.get(key),
@@ -174,11 +189,12 @@ class SliceEvidence:
 
     @classmethod
     def pooled(cls, members: Sequence[SliceEvidence]) -> Self:
-        places = [member.dated.places for member in members if member.dated]
+        """They are all within the same rung."""
         return cls(
             tallies=[tally for member in members for tally in member.tallies],
-            dated=InDateOrder(np.sort(np.concatenate(places))) if places else None,
-            by_day=[day for member in members for day in member.by_day],
+            all_dated=[dated for member in members for dated in member.all_dated],
+            all_by_day=[by_day for member in members for by_day in member.all_by_day],
+            rung=members[0].rung,
             parts=(),
             changes=[change for member in members for change in member.changes],
             since_alarm=[tally for member in members for tally in member.since_alarm or ()],
@@ -187,14 +203,22 @@ class SliceEvidence:
     def within(self, rung: int) -> SliceEvidence:
         if not rung:
             return self
-        return SliceEvidence(
+        return replace(
+            self,
+            rung=rung,
             tallies=[tally for tally in self.tallies if tally.rung >= rung],
-            dated=self.dated and self.dated.within(rung),
-            by_day=[day for day in self.by_day if day.rung >= rung],
             parts=[part for part in self.parts if part[0] >= rung],
             changes=[change for change in self.changes if change.rung >= rung],
             since_alarm=self.since_alarm and [tally for tally in self.since_alarm if tally.rung >= rung],
         )
+
+    @property
+    def dated(self) -> InDateOrder | None:
+        return InDateOrder.of(self.all_dated, self.rung) if self.all_dated else None
+
+    @property
+    def by_day(self) -> ByDay:
+        return ByDay.of(self.all_by_day, self.rung)
 
     @cached_property
     def counts(self) -> Counts:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 lazy import pandas as pd
@@ -57,7 +58,7 @@ class Judged:
             "disclosures": list(self.disclosures),
         }
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
         return Verdict.of_all(criterion.verdict for criterion in self.criteria)
 
@@ -136,7 +137,7 @@ class Slice(Judged):
     tested: Answers
     """What its proof and its bounds are about: its own answers, or its pool's."""
     open_rungs: tuple[Slice, ...] = ()
-    """The same slice at the rungs that more tickets could still prove."""
+    """The same slice at the rungs that more tickets could still prove, if those were asked for."""
 
     @property
     def bounded(self) -> tuple[int, int]:
@@ -176,7 +177,7 @@ class Judgement(Judged):
     segments: tuple[Segment, ...]
     tallies: tuple[Tally, ...]
     in_scope: tuple[Tally, ...]
-    """The same, with each proposal outside its slice's scope as an UNKNOWN."""
+    """The same, without the proposals that are outside their slice's scope."""
     promise: str | None
     unknown_reasons: Mapping[str, int]
     commonest: tuple[str, float] | None

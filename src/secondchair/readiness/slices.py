@@ -2,14 +2,16 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import starmap
 
 from secondchair.config.policy import Policy
 from secondchair.readiness import criteria, evalue
 from secondchair.readiness.bars import bar_of
 from secondchair.readiness.criteria import GO, NO_GO, OPEN, Check, Criterion
-from secondchair.readiness.evidence import Attempt, Counts, Evidence, SliceEvidence, Tally, answers_of
+from secondchair.readiness.evidence import Answers, Attempt, Counts, Evidence, SliceEvidence, Tally, answers_of
 from secondchair.readiness.ladder import RUNGS
 from secondchair.readiness.parts import total_by_part
 from secondchair.readiness.recount import disclosures, needs_recount, recount
@@ -31,6 +33,8 @@ class Rules:
     """For a project with practice tickets: each slice's cut-offs. It has none until the screen is learned."""
     only_narrowest: bool = False
     """For the audit, which judges exactly the rung that was signed."""
+    lists_open_rungs: bool = False
+    """For stopping early, which must know every rung that could still be proved."""
 
     @property
     def level(self) -> float:
@@ -65,36 +69,48 @@ class SegmentJudge:
 
     def slices(self) -> list[Slice]:
         pooled = [name for name in self._whole if name in self._rules.pooled]
-        alone = [self._widest(self._alone(name)) for name in self._whole if name not in self._rules.pooled]
+        alone = [self._alone(name) for name in self._whole if name not in self._rules.pooled]
         return list(filter(None, alone)) + (self._together(pooled) if pooled else [])
 
-    def _alone(self, decision: str) -> Iterator[Slice]:
-        """At each rung that has tickets, widest first."""
-        rungs = self._rules.rungs(self._name, decision)
-        for rung, cutoff in rungs if decision in self._rules.automatable else [(0, 0.0)]:
-            if (own := self._whole[decision].within(rung)).tallies:
-                scope = SliceScope(rung=rung, cutoff=cutoff, proposed=self._whole[decision].counts.answered)
-                proof = self._proof(own, self._rules.level, self._is_fresh_go([decision], cutoff))
-                yield self._slice(decision, own, own, scope, proof)
+    def _alone(self, decision: str) -> Slice | None:
+        """At the widest rung that is GO. Failing that, at the one nearest to it; it is NO_GO only if all are."""
+        whole, bar, rules, tried = self._whole[decision], self._bar, self._rules, list[tuple[int, float]]()
+        within = cache(whole.within)
 
-    def _widest(self, rungs: Iterator[Slice]) -> Slice | None:
-        """The widest that is GO. Failing that, the one nearest to it; it is NO_GO only if all are."""
-        tried: list[Slice] = []
-        for part in rungs:
-            if part.verdict is GO:
-                return replace(part, open_rungs=_open(tried))
-            tried.append(part)
-        best = max(_open(tried) or tried[:1], key=self._promise, default=None)
-        return best and replace(best, open_rungs=_open(tried))
+        @cache
+        def judged(rung: int, cutoff: float) -> Slice:
+            scope, own = SliceScope(rung=rung, cutoff=cutoff, proposed=whole.counts.answered), within(rung)
+            return self._slice(decision, own, own, scope, self._proof(own, rules.level, [decision], cutoff))
 
-    def _promise(self, part: Slice) -> float:
-        return self._bar.log_e(self._bar.scores(part.tested))
+        def with_others(part: Slice) -> Slice:
+            return replace(part, open_rungs=_open(starmap(judged, tried))) if rules.lists_open_rungs else part
+
+        for rung, cutoff in rules.rungs(self._name, decision) if decision in rules.automatable else [(0, 0.0)]:
+            if within(rung).tallies:
+                if bar.is_cleared(bar.scores(within(rung).answers), rules.level) and judged(rung, cutoff).verdict is GO:
+                    return with_others(judged(rung, cutoff))
+                tried.append((rung, cutoff))
+        # Judging a rung in full is most of the work, so it is left until that rung could be the answer.
+        hopeful = [one for one in tried if not bar.is_ruled_out(bar.scores(within(one[0]).answers))]
+        hopeful.sort(key=lambda one: -self._promise(within(one[0]).answers))
+        best = next((one for one in hopeful if _open([judged(*one)])), tried[0] if tried else None)
+        return best and with_others(judged(*best))
+
+    def _promise(self, answers: Answers) -> float:
+        return self._bar.log_e(self._bar.scores(answers))
 
     def _together(self, decisions: list[str]) -> list[Slice]:
         """One rung serves the whole pool: the one that covers most, or else the one nearest to a GO."""
-        rungs = [self._pool(decisions, *rung) for rung in self._rules.rungs(self._name, decisions[0])]
-        covered = [sum(part.answered for part in rung.values() if part.verdict is GO) for rung in rungs]
-        promise = [max(map(self._promise, _open(list(rung.values()))), default=-math.inf) for rung in rungs]
+        rungs, covered = [], list[int]()
+        for number, cutoff in self._rules.rungs(self._name, decisions[0]):
+            within = {name: self._whole[name].within(number) for name in decisions}
+            if any(covered) and max(covered) >= sum(own.counts.answered for own in within.values()):
+                break  # no narrower one can cover more
+            rungs.append(self._pool(within, number, cutoff))
+            covered.append(sum(part.answered for part in rungs[-1].values() if part.verdict is GO))
+        promise = [
+            max((self._promise(part.tested) for part in _open(rung.values())), default=-math.inf) for rung in rungs
+        ]
         ranks: Sequence[float] = covered if any(covered) else promise
         best = ranks.index(max(ranks))
         others = rungs[:best] if any(covered) else rungs
@@ -103,23 +119,24 @@ class SegmentJudge:
             for name, part in rungs[best].items()
         ]
 
-    def _pool(self, decisions: list[str], rung: int, cutoff: float) -> dict[str, Slice]:
+    def _pool(self, within: Mapping[str, SliceEvidence], rung: int, cutoff: float) -> dict[str, Slice]:
         """In this order: drop those proved below the bar, prove the rest, and only then ask each for its own record."""
-        within = {name: self._whole[name].within(rung) for name in decisions}
         scores = {name: self._bar.scores(own.answers) for name, own in within.items()}
         members = [name for name, own in within.items() if own.tallies and not self._bar.is_ruled_out(scores[name])]
-        pool = SliceEvidence.pooled([within[name] for name in members])
+        pool = SliceEvidence.pooled([within[name] for name in members]) if members else None
         # The pool has the levels of all the slices that it stands for.
         level = self._rules.level * len(self._rules.pooled)
-        proof = self._proof(pool, level, self._is_fresh_go(members, cutoff)) if members else []
+        proof = self._proof(pool, level, members, cutoff) if pool else []
         found = {}
         for name, own in within.items():
             scope = SliceScope(rung=rung, cutoff=cutoff, proposed=self._whole[name].counts.answered, pool=len(members))
-            if name in members:
+            if pool and name in members:
                 record = criteria.own_record(own.counts, is_at_bar=self._bar.is_observed(scores[name]))
                 found[name] = self._slice(name, own, pool, scope, [*proof, record], level)
             elif own.tallies:
-                found[name] = self._slice(name, own, own, replace(scope, pool=0), self._proof(own, level, False)[:1])
+                found[name] = self._slice(
+                    name, own, own, replace(scope, pool=0), self._proof(own, level, [], cutoff)[:1]
+                )
             else:
                 outside = Criterion(Check.OWN_RECORD, OPEN, "None of its proposals is within the scope.")
                 found[name] = self._slice(name, own, own, replace(scope, pool=0), [outside])
@@ -129,14 +146,14 @@ class SegmentJudge:
         ready = self._fresh.ready if self._fresh else []
         return any(s.segment == self._name and s.decision in decisions and s.scope.cutoff <= cutoff for s in ready)
 
-    def _proof(self, tested: SliceEvidence, level: float, is_fresh_go: bool) -> list[Criterion]:
+    def _proof(self, tested: SliceEvidence, level: float, decisions: Sequence[str], cutoff: float) -> list[Criterion]:
         """The criteria that a pool meets as one."""
         bar, policy = self._bar, self._rules.policy
         checks = [bar.consistency(tested.answers, self._queue.tickets, level)]
         if checks[0].verdict is GO:  # these two ask whether that proof can be trusted
             checks.append(spread(tested.by_day, tested.counts.answered, bar, policy.min_days, level))
             if needs_recount(tested.changes):
-                ways = self._evidence.log_exclusion_ways
+                ways, is_fresh_go = self._evidence.log_exclusion_ways, self._is_fresh_go(decisions, cutoff)
                 checks.append(recount(tested.answers, tested.changes, bar, level, ways, fresh_is_go=is_fresh_go))
         newest = self._evidence.newest_pending.get(self._name, 0)
         return [
@@ -197,5 +214,5 @@ class SegmentJudge:
         return criteria.catch_rate(otherwise, missed, self._rules.policy.min_catch, self._rules.level)
 
 
-def _open(parts: Sequence[Slice]) -> tuple[Slice, ...]:
+def _open(parts: Iterable[Slice]) -> tuple[Slice, ...]:
     return tuple(part for part in parts if part.verdict is OPEN and part.answered)

@@ -1,7 +1,6 @@
 """The Spread criterion. The test takes tickets to be independent, which copies, floods and bad days are not."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 from secondchair.formatting import count
 from secondchair.readiness.bars import Bar
 from secondchair.readiness.criteria import GO, OPEN, Check, Criterion
-from secondchair.readiness.evidence import DayCount, Second
+from secondchair.readiness.evidence import UNDATED, ByDay, Second
 
 BUSIEST = 5
 """No day counts for more than this one in order of size. The rules on days are waived if min_days is less."""
@@ -21,12 +20,12 @@ type Table = NDArray[np.float64]
 """Tickets, with a row for each day and a column for each of SCORES."""
 
 
-def spread(by_day: Sequence[DayCount], answered: int, bar: Bar, min_days: int, level: float) -> Criterion:
+def spread(by_day: ByDay, answered: int, bar: Bar, min_days: int, level: float) -> Criterion:
     """For a slice whose consistency is proved on all of its `answered` tickets."""
     table, causes = _table(by_day, bar), []
-    if copies := answered - sum(entry.tickets for entry in by_day):
+    if copies := answered - int(by_day.tickets.sum()):
         causes.append(f"{count(copies, 'ticket is a copy', 'tickets are copies')} of others")
-    if min_days >= BUSIEST and any(entry.day is not None for entry in by_day):
+    if min_days >= BUSIEST and (by_day.day != UNDATED).any():
         if len(table) < BUSIEST:
             return Criterion(
                 Check.SPREAD, OPEN, f"Its tickets fall on {count(len(table), 'day')}; {BUSIEST} are needed."
@@ -46,13 +45,14 @@ def spread(by_day: Sequence[DayCount], answered: int, bar: Bar, min_days: int, l
     )
 
 
-def _table(by_day: Sequence[DayCount], bar: Bar) -> Table:
+def _table(by_day: ByDay, bar: Bar) -> Table:
     """The tickets with no date, among others that have one, are taken as one day."""
-    rows: defaultdict[int | None, list[int]] = defaultdict(lambda: [0] * len(SCORES))
-    for day, agreed, second, tickets, _ in by_day:
-        if (score := bar.score(agreed, Second(second))) is not None:
-            rows[day][SCORES.index(score)] += tickets
-    return np.array(list(rows.values()), float).reshape(-1, len(SCORES))
+    days, rows = np.unique(by_day.day, return_inverse=True)
+    kinds = list(product((False, True), Second))
+    cells = rows * len(kinds) + by_day.agreed * len(Second) + by_day.second
+    by_kind = np.bincount(cells, by_day.tickets, len(days) * len(kinds)).reshape(-1, len(kinds))
+    table: Table = by_kind @ np.array([[bar.score(*kind) == score for score in SCORES] for kind in kinds], float)
+    return table[table.any(axis=1)]
 
 
 def _capped(table: Table) -> Table:

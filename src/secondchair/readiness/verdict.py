@@ -23,18 +23,15 @@ def judge(evidence: Evidence, rules: Rules, fresh: Judgement | None = None) -> J
         s for tallies in segments.values() for s in SegmentJudge(tallies, counts, evidence, rules, fresh).slices()
     ]
     rungs = {(s.segment, s.decision): s.scope.rung for s in slices if s.scope.rung}
+    in_scope = tuple(t for t in evidence.tallies if t.rung >= rungs.get((t.segment, t.proposed or ""), 0))
     # For the queue as a whole, a proposal outside its scope is an UNKNOWN.
-    in_scope = tuple(
-        replace(tally, proposed=None, outcome=Outcome.UNKNOWN)
-        if tally.rung < rungs.get((tally.segment, tally.proposed or ""), 0)
-        else tally
-        for tally in evidence.tallies
-    )
+    within = Counts.of(in_scope)
+    queue = replace(within, unknown=within.unknown + counts.tickets - within.tickets)
     slices.sort(key=lambda s: ([GO, NO_GO, OPEN].index(s.verdict), -s.counts.answered, s.segment, s.decision))
     return Judgement(
         counts=counts,
         level=rules.level,
-        criteria=_queue_criteria(slices, Counts.of(in_scope), replace(evidence, tallies=in_scope), rules),
+        criteria=_queue_criteria(slices, queue, replace(evidence, tallies=in_scope), rules),
         in_scope=in_scope,
         promise=_promise(rules),
         answers=answers_of(evidence.tallies),

@@ -20,7 +20,7 @@ from secondchair.warehouse.traffic import EXECUTED, UNFINISHED, ListedRoute, Rou
 class Routes(NamedTuple):
     counts: list[RouteCount]
     rows: list[ListedRoute]
-    """One page of them."""
+    """One page of them, if the selection names one."""
 
     @property
     def total(self) -> int:
@@ -41,12 +41,12 @@ class LiveTraffic:
     warehouse: Warehouse
 
     def routes(self, selection: RouteSelection) -> Routes:
-        with self.warehouse.transaction() as db:
+        with self.warehouse.reading() as db:
             imported = frozendict(routes.offsets(db))
         unimported = _log_after(self.config.paths, imported).read()
-        with self.warehouse.transaction() as db:
+        with self.warehouse.reading() as db:
             traffic = Traffic(db, unimported, selection)
-            return Routes(traffic.counts(), traffic.page())
+            return Routes(traffic.counts(), traffic.page() if selection.page else [])
 
     def used_today(self, grant: Grant) -> DailyUse:
         return store_of(self.config.paths).used(grant.spend_key, now().date())

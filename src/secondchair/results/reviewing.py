@@ -27,7 +27,7 @@ class Reviewing:
     version: str
 
     def queue(self, selection: Selection, passed_over: Collection[str] = ()) -> Queue:
-        with self.warehouse.transaction() as db:
+        with self.warehouse.reading() as db:
             return reviews.queue(db, self.version, selection, passed_over)
 
     def rule(self, ticket_id: str, *, by: str, ruling: Ruling | str, severe: bool = False, note: str = "") -> None:
@@ -42,20 +42,20 @@ class Reviewing:
             reviews.add(db, self.version, ticket_id, Review(_known(db, by), Ruling(ruling), severe, note.strip()))
 
     def of_ticket(self, ticket_id: str) -> list[Review]:
-        with self.warehouse.transaction() as db:
+        with self.warehouse.reading() as db:
             return reviews.of_ticket(db, self.version, ticket_id)
 
     def rulings(self, selection: ReviewSelection) -> Reviews:
-        with self.warehouse.transaction() as db:
+        with self.warehouse.reading() as db:
             return reviews.page(db, self.version, selection)
 
     def reviewers(self) -> list[str]:
-        with self.warehouse.transaction() as db:
+        with self.warehouse.reading() as db:
             return reviews.reviewers(db)
 
     def effect_of_severe(self, ticket_id: str, readiness: Readiness) -> str:
         """Whether a severe flag on this disagreement counts as an overturn, and if not, why."""
-        with self.warehouse.transaction() as db:
+        with self.warehouse.reading() as db:
             own = reviews.standing(db, self.version, ticket_id)
         if not (own and (parts := readiness.part(own.decision, own.segment))):
             return "It does not count: this ticket is not part of the evidence."
@@ -68,7 +68,7 @@ class Reviewing:
         return f"It counts against {parts[0].name}: {overturns.finding}"
 
     def sample(self, by: str, passed_over: Collection[str] = ()) -> Sample:
-        with self.warehouse.transaction() as db:
+        with self.warehouse.reading() as db:
             return second_sample.waiting(db, _known(db, by), passed_over)
 
     def draw_sample(self, size: int, *, fresh: bool = False) -> int:

@@ -2,16 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from secondchair.backtest.score import standing
 from secondchair.config import Config
 from secondchair.readiness.patterns import Pattern, telltales
 from secondchair.readiness.result import Readiness, Stability
 from secondchair.readiness.robustness import Robustness
 from secondchair.records import Outcome
+from secondchair.results.labels import SIDES
 from secondchair.results.reviewing import Reviewing
-from secondchair.warehouse import health, left_out, listings, screens
+from secondchair.warehouse import evidence, health, left_out, listings, screens, trials
 from secondchair.warehouse.connection import Warehouse
 from secondchair.warehouse.left_out import LeftOut
 from secondchair.warehouse.listings import Listed, Listing
@@ -33,37 +33,37 @@ class VersionResults:
     version: str
 
     def health(self) -> health.Health:
-        with self.warehouse.transaction() as db:
+        with self.warehouse.reading() as db:
             return health.health(db, self.version)
 
     def standing(self) -> Standing:
         """What readiness also holds, without the cost of a verdict."""
-        with self.warehouse.transaction() as db:
-            robustness, stability = standing(db, self.version, self.config.policy)
-            cutoffs = screens.scopes(db, self.version)
+        with self.warehouse.reading() as db:
+            robustness = Robustness(trials.results(db, self.version), self.config.policy)
+            stability, cutoffs = Stability(*evidence.stability(db, self.version)), screens.scopes(db, self.version)
         return Standing(robustness.within(cutoffs) if cutoffs else robustness, stability)
 
-    def examples(self, readiness: Readiness, scope: Literal["in", "out"], number: int = 3) -> list[Listed]:
-        """Of the proposals that the ready slices would execute, or of those that they would leave to people."""
-        selection = Selection(scope=scope, ready=readiness.ready_cutoffs, answered=True)
-        with self.warehouse.transaction() as db:
-            return listings.examples(db, self.version, selection)[:number]
+    def examples(self, readiness: Readiness, number: int = 3) -> list[list[Listed]]:
+        """Of the proposals that the ready slices would execute, and of those that they would leave to people."""
+        selections = [Selection(scope=side, ready=readiness.ready_cutoffs, answered=True) for side in SIDES]
+        with self.warehouse.reading() as db:
+            return listings.examples(db, self.version, selections, number)
 
     def left_out(self) -> dict[LeftOut, int]:
-        with self.warehouse.transaction() as db:
+        with self.warehouse.reading() as db:
             return left_out.counts(db, self.version)
 
     def tickets(self, selection: Selection) -> Listing:
         """One page of them."""
-        with self.warehouse.transaction() as db:
+        with self.warehouse.reading() as db:
             return listings.page(db, self.version, selection)
 
     def ticket(self, ticket_id: str) -> TicketDetail | None:
-        with self.warehouse.transaction() as db:
+        with self.warehouse.reading() as db:
             return ticket_detail(db, self.version, ticket_id)
 
     def live_run(self, ticket_id: str) -> TeamRun | None:
-        with self.warehouse.transaction() as db:
+        with self.warehouse.reading() as db:
             return live_run(db, self.version, ticket_id)
 
     @property
@@ -77,7 +77,7 @@ class VersionResults:
             if tally.outcome is Outcome.DISAGREE:
                 sizes[tally.segment, tally.proposed or "", tally.human] += tally.tickets
         groups = dict(sizes.most_common(PATTERNS))
-        with self.warehouse.transaction() as db:
+        with self.warehouse.reading() as db:
             texts = listings.sample_texts(db, self.version, list(groups))
         return [
             Pattern(

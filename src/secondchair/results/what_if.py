@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from secondchair.backtest.current_team import current_team
-from secondchair.backtest.score import score_under_each, staleness
+from secondchair.backtest.score import staleness
+from secondchair.backtest.verdicts import score_at_bars
 from secondchair.config import Config
 from secondchair.errors import SecondchairError
 from secondchair.readiness.result import Readiness
@@ -22,9 +23,7 @@ def at_each_bar(db: Connection, config: Config, team: str | None) -> dict[float,
     version = current_team(db, config, team).version
     if stale := staleness(db, config, version):
         raise SecondchairError(stale)
-    bars = sorted({*BARS, config.policy.fixed_bar or BARS[0]})
-    policies = (config.policy.model_copy(update={"min_consistency": bar}) for bar in bars)
-    return dict(zip(bars, score_under_each(db, config, version, policies), strict=True))
+    return score_at_bars(db, config, version, config.policy, sorted({*BARS, config.policy.fixed_bar or BARS[0]}))
 
 
 def setting_for(config: Config, bar: float) -> Setting:

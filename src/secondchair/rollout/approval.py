@@ -83,6 +83,7 @@ def granted(
     limits = grant_limits(db, config, readiness, tools, shares)
     policy = readiness.policy.model_dump(mode="json")
     moment, latest, screen = now(), imports.latest_id(db), screens.present(db, version.id)
+    covered, counting = covered_models(db, readiness, slices), counting_hash(db, config, version.id)
     grants = tuple(
         Grant(
             segment=part.segment,
@@ -92,7 +93,7 @@ def granted(
             actions=must,
             optional_actions=may,
             policy=policy,
-            models=covered_models(db, readiness, part),
+            models=models,
             limits=own_limits,
             daily=_daily(approval, standing, part, daily),
             scope=Scope(screen=screen.id, cutoff=cutoff)
@@ -100,7 +101,7 @@ def granted(
             else None,
             pooled=part.scope.pool > 1 or None,
             drift_limit=_cusum(readiness, part).limit,
-            counting=counting_hash(db, config, version.id),
+            counting=counting,
             second_person=None if readiness.policy.fixed_bar else _cusum(readiness, part).rate,
             approved_by=approval.by.strip(),
             approved_at=moment,
@@ -108,7 +109,7 @@ def granted(
             approved_import=latest,
             evidence=proof(part),
         )
-        for part, (must, may), (own_limits, daily) in zip(slices, allowed, limits, strict=True)
+        for part, (must, may), (own_limits, daily), models in zip(slices, allowed, limits, covered, strict=True)
     )
     return Permit(
         format=2,

@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from secondchair.backtest.score import score_version
+from secondchair.backtest.verdicts import score_version
 from secondchair.config.policy import Policy
 from secondchair.config.schema import Config
 from secondchair.formatting import count
@@ -30,6 +32,7 @@ from secondchair.warehouse.connection import Connection, Warehouse
 from secondchair.warehouse.routes import GrantTraffic
 
 MOST_UNDECIDED = 0.1
+TOGETHER = " for the decisions that were proved together"
 STAYS_PROVED = (Check.CONSISTENCY, Check.SPREAD, Check.RECOUNT, Check.OWN_RECORD)
 """Once proved for a grant, these hold until they are proved false."""
 
@@ -87,8 +90,9 @@ def _judge_all(db: Connection, config: Config, permit: Permit, found: Audit) -> 
             (grant, "This warehouse has no outcome of its version. Run a backtest.") for grant in permit.slices
         )
         return
+    moment = now()
     version, counting = versions.load(db, permit.version), counting_hash(db, config, permit.version)
-    alike = defaultdict(list)
+    alike, reported = defaultdict(list), cache(partial(health.reported_models, db, permit.version))
     for grant in permit.slices:
         policy = Policy.model_validate(permit.policy_of(grant))
         # Grants that were proved together, on one rung, are judged together.
@@ -103,15 +107,22 @@ def _judge_all(db: Connection, config: Config, permit: Permit, found: Audit) -> 
             continue
         with _scored_under(db, config, version.id, policy := Policy.model_validate_json(signed), screen):
             readiness = score_version(db, config, version, policy, _signed_cutoffs(grants) if screen else None)
-            together = live_periods.audited(db, version.id, grants) if grants[0].pooled else None
-            for grant in grants:
-                if together is not None and cusum_of(permit, grant).alarmed(together):
-                    found.revoked.append(
-                        (grant, _drift_alarm(together, " for the decisions that were proved together"))
-                    )
+            together, *each = live_periods.audited(db, version.id, [grants, *([grant] for grant in grants)])
+            parts = {part.key: part for part in readiness.slices}
+            for grant, agreed, traffic in zip(grants, each, routes.traffic(db, grants), strict=True):
+                part = parts.get(grant.key)
+                if grant.pooled and cusum_of(permit, grant).alarmed(together):
+                    found.revoked.append((grant, _drift_alarm(together, TOGETHER)))
+                elif why := _why_revoked(db, permit, grant, part, agreed, reported(grant.approved_at)):
+                    found.revoked.append((grant, why))
+                elif part is None:
+                    found.left.append((grant, "It has no tickets at present."))
+                elif why := _why_not_renewed(db, grant, part, counting) or _what_was_not_seen(
+                    traffic, len(agreed) > grant.audited
+                ):
+                    found.left.append((grant, why))
                 else:
-                    part = next(iter(readiness.part(grant.decision, grant.segment)), None)
-                    _judge(db, permit, grant, part, counting, found)
+                    found.renewed.append(_renewed(grant, part, len(agreed), moment))
 
 
 def _signed_cutoffs(grants: Sequence[Grant]) -> Cutoffs:
@@ -136,31 +147,18 @@ def _drift_alarm(agreed: NDArray[np.bool_], which: str = "") -> str:
     return f"Drift alarm{which}: people differed on {since}, and too many of those came close together."
 
 
-def _judge(db: Connection, permit: Permit, grant: Grant, part: Slice | None, counting: str, found: Audit) -> None:
-    agreed = live_periods.audited(db, permit.version, [grant])
-    if why := _why_revoked(db, permit, grant, part, agreed):
-        found.revoked.append((grant, why))
-    elif part is None:
-        found.left.append((grant, "It has no tickets at present."))
-    elif why := _why_not_renewed(db, grant, part, counting) or _what_was_not_seen(
-        routes.traffic(db, grant), len(agreed) > grant.audited
-    ):
-        found.left.append((grant, why))
-    else:
-        update = {"expires_at": now() + LIFETIME, "audited": len(agreed), "evidence": proof(part)}
-        found.renewed.append(
-            (grant.model_copy(update=update), f"{count(max(0, len(agreed) - grant.audited), 'new ticket')} audited.")
-        )
+def _renewed(grant: Grant, part: Slice, audited: int, moment: datetime) -> tuple[Grant, str]:
+    update = {"expires_at": moment + LIFETIME, "audited": audited, "evidence": proof(part)}
+    return grant.model_copy(update=update), f"{count(max(0, audited - grant.audited), 'new ticket')} audited."
 
 
 def _why_revoked(
-    db: Connection, permit: Permit, grant: Grant, part: Slice | None, agreed: NDArray[np.bool_]
+    db: Connection, permit: Permit, grant: Grant, part: Slice | None, agreed: NDArray[np.bool_], reported: Sequence[str]
 ) -> str | None:
     if earlier := live_periods.alarm(db, permit.version, grant):  # an audit that was killed before it could revoke
         return earlier
     if cusum_of(permit, grant).alarmed(agreed):
         return _drift_alarm(agreed)
-    reported = health.reported_models(db, permit.version, grant.approved_at)
     # The gate hands a fallback's answers to people, unless the grant names it. An outage is no reason to revoke.
     if models := {name for name in reported if not name.endswith(FALLBACK_MARK)} - set(permit.models_of(grant)):
         return f"The provider now reports another model: {', '.join(sorted(models))}."
