@@ -65,6 +65,16 @@ def endpoint(*options):
             server.terminate()
 
 
+@contextmanager
+def served(command, folder):
+    """Yields the address that it prints."""
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield next(word for word in server.stdout.readline().split() if word.startswith("http"))
+        finally:
+            server.terminate()
+
+
 def counts(url):
     with urllib.request.urlopen(url) as response:
         return json.load(response)

@@ -14,7 +14,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 
 def pages(folder):
-    """From a click in the navigation until the page has run to its end: on a first visit, and on a second."""
+    """From a click in the navigation until the page has run to its end: with nothing remembered, and again."""
     with (
         subprocess.Popen([*COMMAND, "dashboard"], cwd=folder, stdout=subprocess.PIPE, text=True) as server,
         sync_playwright() as tool,
@@ -24,7 +24,12 @@ def pages(folder):
             page.set_default_timeout(120_000)
             page.goto(server.stdout.readline().split()[4] + "/tickets?outcome=error")  # no later visit asks for this
             page.wait_for_selector(DRAWN)
-            first, second = ([_visit(page, name) for name in PAGES] for _ in range(2))
+            first, second = [], []
+            for name in PAGES:
+                (folder / ".secondchair/warehouse.duckdb").touch()  # as a ruling does
+                first.append(_visit(page, name))
+                _visit(page, "Review" if name == "Tickets" else "Tickets")
+                second.append(_visit(page, name))
         finally:
             server.terminate()
             server.wait()

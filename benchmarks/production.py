@@ -4,17 +4,16 @@ import asyncio
 import itertools
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import aiohttp
-from harness import COMMAND, HERE, secondchair
+from harness import COMMAND, HERE, secondchair, served
+from traffic import TOKEN
 
 from secondchair import Gate, Live, Project
 from secondchair.gate.permit import lot
@@ -22,7 +21,7 @@ from secondchair.gate.permit import lot
 sys.path.insert(0, str(HERE.parent / "tests"))
 from support.postgres import is_installed, postgres_server
 
-THREADS, BACKTESTED, ACTION_SECONDS, TOKEN = 32, 20_000, 0.1, "a-token-for-the-benchmark"
+THREADS, BACKTESTED, ACTION_SECONDS = 32, 20_000, 0.1
 TEAM = f"""
 import asyncio, time
 
@@ -110,19 +109,10 @@ def _on_postgres(folder):
         secondchair(folder, APPROVE)
         version, rates = Project.load(folder).permit().version, []
         for command in ([sys.executable, HERE / "bare_endpoint.py"], [*COMMAND, "api", "--port", "0", "--route-only"]):
-            with _served(command, folder) as url:
+            with served(command, folder) as url:
                 rates.append([asyncio.run(_load(url, version, requests)) for requests in (500, 10_000)][1])
     bare, ours = rates
     yield f"/v1/route on PostgreSQL: {ours:.0f} requests/s, {ours / bare:.2f}x a bare endpoint's {bare:.0f}"
-
-
-@contextmanager
-def _served(command, folder):
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield next(word for word in server.stdout.readline().split() if word.startswith("http"))
-        finally:
-            server.terminate()
 
 
 async def _load(url, version, requests):

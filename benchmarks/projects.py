@@ -10,15 +10,18 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-import duckdb
 from harness import HERE, secondchair
 
+from secondchair import Project
 from secondchair.agents.adapters.registry import team_spec
 from secondchair.config import load_config
 from secondchair.config.decisions import Decisions
 from secondchair.versions.prompts import system_message
+from secondchair.warehouse import practice, replays
 
 SENTENCE = "parcel late broken refund order card charged twice wrong size gift missing courier box please thanks week"
+DOUBTS = {"perhaps": 0.02, "unclear": 0.05, "disputed": 0.1, "lawyer": 0.3}
+"""How much likelier each word makes a miss."""
 CONFIG = """
 default_team = "panel"
 
@@ -90,6 +93,12 @@ class Shape:
     segments: int = 1
     decisions: int = 2
     requests_per_second: int | None = None
+    scope: bool = False
+    """With as many tickets again for practice, as `init` sets it up, and misses that their wording gives away."""
+
+    @property
+    def rows(self):
+        return self.tickets * (1 + self.scope)
 
     @property
     def decision_names(self):
@@ -101,7 +110,7 @@ def project(shape, url="http://127.0.0.1:9/v1"):
     """Its teams are the same agents twice: `panel` from the config, and `code` from team.py."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_tickets(folder / "tickets.csv", shape, range(shape.tickets))
+        write_tickets(folder / "tickets.csv", shape, range(shape.rows))
         text = CONFIG.format(
             url=url,
             segment='segment = "Queue"' * (shape.segments > 1),
@@ -110,7 +119,7 @@ def project(shape, url="http://127.0.0.1:9/v1"):
             concurrency=shape.concurrency,
             rate=f"requests_per_second = {shape.requests_per_second}" * bool(shape.requests_per_second),
         )
-        (folder / "secondchair.toml").write_text(text)
+        (folder / "secondchair.toml").write_text(text + "[practice]\nshare = 0.5\n" * shape.scope)
         config = load_config(folder / "secondchair.toml")
         team, spec = config.teams["panel"], team_spec(config, "panel", Decisions(config.decisions))
         prompts = {agent.name: system_message(agent, team, spec) for agent in team.agents}
@@ -159,37 +168,49 @@ def thread_project(shape, messages):
 
 
 def write_tickets(path, shape, numbers):
-    """The first `shape.tickets` of them span 300 days."""
-    rng, start, words, names = random.Random(numbers.stop), datetime(2026, 1, 1), SENTENCE.split(), shape.decision_names
     with path.open("w", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["Id", "Text", "Outcome", "Solved", "Amount", "Queue"])
-        for number in numbers:
-            human, other = rng.sample(names, 2)
-            said = human if rng.random() < shape.agreement else other
-            text = f"{' '.join(rng.choices(words, k=30))} say:{said}" + " slow:5" * (rng.random() < shape.slow)
-            solved = start + timedelta(seconds=int(number * 300 * 86400 / shape.tickets))
-            amount = f"{rng.uniform(1, 900):.2f}"
-            writer.writerow([f"T-{number}", text, human, solved, amount, f"q{number % shape.segments}"])
+        writer.writerows(ticket_rows(shape, numbers))
+
+
+def ticket_rows(shape, numbers):
+    """The first `shape.rows` of them span 300 days."""
+    rng, start, words, names = random.Random(numbers.stop), datetime(2026, 1, 1), SENTENCE.split(), shape.decision_names
+    for number in numbers:
+        human, other = rng.sample(names, 2)
+        doubts = rng.sample(list(DOUBTS), int(rng.random() ** 3 * 4)) if shape.scope else []
+        agreement = 0.997 - sum(map(DOUBTS.get, doubts)) if shape.scope else shape.agreement
+        said = human if rng.random() < agreement else other
+        text = " ".join([*doubts, *rng.choices(words, k=30), f"say:{said}"]) + " slow:5" * (rng.random() < shape.slow)
+        solved = start + timedelta(seconds=int(number * 300 * 86400 / shape.rows))
+        yield f"T-{number}", text, human, solved, f"{rng.uniform(1, 900):.2f}", f"q{number % shape.segments}"
 
 
 def fill(folder):
-    """Replays one ticket, and gives every other its trace, with their own text, answer and cache keys."""
+    """Replays one ticket, and gives every pending one its trace, with their own text, answer and cache keys.
+
+    Each version gets another tenth of the tickets right whatever they say, so that two differ.
+    """
     version = secondchair(folder, "backtest --limit 1 --json").json["version"]
-    with duckdb.connect(folder / ".secondchair/warehouse.duckdb") as db:
+    with Project.load(folder).warehouse.transaction() as db:
         db.execute(
-            r"""
-            INSERT INTO replays
+            rf"""
+            CREATE TEMP TABLE copied AS
             SELECT r.* REPLACE (
                 t.ticket_key AS ticket_key, t.ticket_id AS ticket_id,
-                regexp_extract(t.text, 'say:(\w+)', 1) AS agent_decision, replace(calls, own.text, t.text) AS calls,
-                regexp_replace(answers, '"[0-9a-f]{32}"', '"' || md5(t.ticket_id || version) || '"') AS answers
+                if(hash(t.ticket_id, version) % 10 = 0, t.human_decision, regexp_extract(t.text, 'say:(\w+)', 1))
+                    AS agent_decision,
+                replace(calls, own.text, t.text) AS calls,
+                regexp_replace(answers, '"[0-9a-f]{{32}}"', '"' || md5(t.ticket_id || version) || '"') AS answers
             )
-            FROM replays r JOIN tickets own USING (ticket_key) JOIN tickets t ON t.ticket_key <> r.ticket_key
-            WHERE version = ? ORDER BY t.draw
+            FROM (FROM replays WHERE version = $1 LIMIT 1) r JOIN tickets own USING (ticket_key)
+            CROSS JOIN (FROM eligible ANTI JOIN practice USING (ticket_id) UNION ALL FROM {practice.SAMPLE}) t
+            WHERE t.ticket_key NOT IN (SELECT ticket_key FROM replays WHERE version = $1) ORDER BY t.draw
             """,
             [version],
         )
+        replays.insert(db, "copied")
     return version
 
 

@@ -41,9 +41,25 @@ OUTCOMES = {
 def pair(
     db: Connection, old: Version, new: Version, *, practice: bool
 ) -> tuple[dict[tuple[str, str], int], list[Side]]:
-    sums = ", ".join(f"sum({side}.{total})" for side in ("old", "new") for total in ("tokens", "cost", "seconds"))
-    query = f"SELECT {OUTCOMES['old']}, {OUTCOMES['new']}, count(), {sums} {PAIRED} GROUP BY 1, 2"
-    rows = db.execute(query, given := {"old": old.id, "new": new.id, "practice": practice}).fetchall()
+    """It leaves the table `paired`, in which each ticket that was fixed or broken has a row of its own."""
+    before, after = OUTCOMES["old"], OUTCOMES["new"]
+    sums = ", ".join(
+        f"sum({side}.{total}) AS sum_{side}_{total}"
+        for side in ("old", "new")
+        for total in ("tokens", "cost", "seconds")
+    )
+    db.execute(
+        f"""
+        CREATE OR REPLACE TEMP TABLE paired AS
+        SELECT
+            {before} AS before, {after} AS after,
+            if(({before} = 'agree') <> ({after} = 'agree'), t.ticket_key, NULL) AS changed_key,
+            any_value(new.decision) AS agent_decision, count() AS tickets, {sums}
+        {PAIRED} GROUP BY 1, 2, 3
+        """,
+        given := {"old": old.id, "new": new.id, "practice": practice},
+    )
+    rows = db.execute("SELECT before, after, sum(tickets), sum(COLUMNS('^sum_')) FROM paired GROUP BY 1, 2").fetchall()
     tickets, sides = sum(row[2] for row in rows), []
     for i, version in enumerate((old, new)):
         counts: Counter[str] = Counter()
@@ -78,13 +94,12 @@ def _parts(db: Connection, given: Mapping[str, object], side: str) -> tuple[Part
     return total_by_part([differences.part_result(*row) for row in rows])
 
 
-def changed(db: Connection, old: str, new: str, *, fixed: bool, practice: bool, skip: int) -> Listing:
-    """The tickets that only the new version agrees on, or only the old, as the new one decided them."""
-    winner, loser = ("new", "old") if fixed else ("old", "new")
-    source = f"""
+def changed(db: Connection, *, fixed: bool, skip: int) -> Listing:
+    """Of the last `pair`: the tickets that only the new version agrees on, or only the old, as the new one decided."""
+    source = """
         SELECT
-            t.ticket_key, segment, coalesce(decided_at, opened_at) AS dated, amount, draw, human_decision,
-            new.decision AS agent_decision, {OUTCOMES["new"]} AS outcome, NULL AS reason
-        {PAIRED} WHERE {OUTCOMES[winner]} = 'agree' AND {OUTCOMES[loser]} <> 'agree'
+            ticket_key, segment, coalesce(decided_at, opened_at) AS dated, amount, draw, human_decision, agent_decision,
+            after AS outcome, NULL AS reason
+        FROM eligible JOIN paired ON ticket_key = changed_key WHERE (after = 'agree') = $fixed
     """
-    return list_rows(db, source, {"old": old, "new": new, "practice": practice}, WORST_FIRST, skip)
+    return list_rows(db, source, {"fixed": fixed}, WORST_FIRST, skip)

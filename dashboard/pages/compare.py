@@ -28,9 +28,9 @@ def compare_page(view: View) -> None:
             filters.choose(name.title(), name, known, list(known)[at]) or "" for name, at in (("old", -2), ("new", -1))
         )
         practice = bool(view.project.config.practice) and filters.tick("On the practice tickets", "practice")
-    found = view.remembered(
-        f"{old} against {new} {practice}", partial(view.project.compare, old, new, practice=practice)
-    )
+    kind, page = st.query_params.get("show"), filters.page_number()
+    compare = partial(overview.compare, old, new, practice=practice, fixed=kind == "fixed" if kind else None, page=page)
+    found, listed = view.remembered(f"{old} against {new} {practice} {kind} {page}", compare)
     title.title(found.headline, anchor=False)
     if found.caution:
         show(notice(found.caution, "open"))
@@ -54,21 +54,9 @@ def compare_page(view: View) -> None:
     with sides:
         show(table(["On the tickets that both ran", "Old", "New"], found.figures, "pairs"))
     with st.container(width=200):
-        kind = filters.choose(
+        filters.choose(
             "List the tickets", "show", {"broken": "Broken", "fixed": "Fixed"}, "broken" if found.broken else "fixed"
         )
-    page = filters.page_number()
-    changed = partial(
-        overview.changed,
-        found.old.version,
-        found.new.version,
-        fixed=kind == "fixed",
-        practice=found.practice,
-        page=page,
-    )
-    if not getattr(found, kind or "", 0):
-        show(quiet("There is no such ticket."))
-        return
-    show(quiet("Open one to see both transcripts side by side."))
-    listed = view.remembered(f"{kind} of {old} {new} {practice} {page}", changed)
+    if listed.total:
+        show(quiet("Open one to see both transcripts side by side."))
     ticket_list(view, listed, version=found.new.version, old=found.old.version)

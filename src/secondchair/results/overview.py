@@ -13,7 +13,9 @@ from secondchair.backtest.score import last_readiness
 from secondchair.config import Config
 from secondchair.gate.permit import Grant, Permit
 from secondchair.intake.import_report import ImportReport
+from secondchair.readiness.comparison import Comparison
 from secondchair.readiness.result import Readiness
+from secondchair.results.compare import compare
 from secondchair.results.what_if import at_each_bar
 from secondchair.rollout.audit import cusum_of
 from secondchair.warehouse import comparison, imports, live_periods, runs, versions
@@ -53,10 +55,14 @@ class Overview:
         with self.warehouse.reading() as db:
             return versions.listing(db)
 
-    def changed(self, old: str, new: str, *, fixed: bool, practice: bool = False, page: int = 1) -> Listing:
-        """A page of the tickets that the new version fixed, or broke."""
+    def compare(
+        self, old: str, new: str, *, practice: bool = False, fixed: bool | None = None, page: int = 1
+    ) -> tuple[Comparison, Listing]:
+        """With a page of the tickets that the new version fixed, or broke. By default the broken, if there are any."""
         with self.warehouse.reading() as db:
-            return comparison.changed(db, old, new, fixed=fixed, practice=practice, skip=PAGE_SIZE * (page - 1))
+            found = compare(db, self.config, old, new, practice=practice)
+            fixed = not found.broken if fixed is None else fixed
+            return found, comparison.changed(db, fixed=fixed, skip=PAGE_SIZE * (page - 1))
 
     def last_import(self) -> ImportReport | None:
         with self.warehouse.reading() as db:
