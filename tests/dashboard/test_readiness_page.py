@@ -6,6 +6,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from secondchair.formatting import percent
 from support.browsing import button, dashboard, figure, follow, named, pick, sees, visit
 from support.desk import COMMAND, rows
 from support.processes import running
@@ -89,6 +90,39 @@ def test_it_leads_with_the_safe_share_and_each_cell_and_mark_leads_to_its_ticket
         sees(page, "3 tickets, largest", "Only tickets from 17 Nov 2025")
 
 
+def test_a_search_finds_words_in_any_order_part_of_an_id_and_a_precedent_but_not_a_fields_name(desk, browser):
+    table = rows(100, Customer="C-1")
+    table[99] |= {"Id": "ZD-48213", "Text": "My kettle broke. I want a refund. say:approve"}
+    table[0] |= {"Id": "OLD-1"}
+    desk.configure('fields = ["Customer"]', team='[teams.baseline]\nkind = "precedent"\n').export(table).seed()
+    with dashboard(desk, browser, "tickets") as page:
+        for words, expected in {
+            "refund kettle": "1 ticket, largest",
+            "customer": "There is no such ticket.",
+            "4821": "ZD-48213",
+            "OLD-1": "Set aside for the team to learn from",
+        }.items():
+            page.get_by_label("Search").fill(words)
+            page.keyboard.press("Enter")
+            sees(page, expected)
+
+
+def test_the_downloaded_report_has_the_pages_words_and_fits_a_sheet_of_paper(desk, browser, tmp_path):
+    desk.configure(rest="[decisions]\napprove = {}\ndeny = { automate = false }").export(GOOD).seed()
+    with dashboard(desk, browser) as page:
+        verdicts = page.locator('[data-label="Verdict"]').all_inner_texts()
+        with page.expect_download() as download:
+            button(page, "Sign-off report").click()
+        download.value.save_as(tmp_path / "report.html")
+    with browser.new_page(viewport={"width": 688, "height": 1000}) as paper:  # A4 within its margins
+        paper.emulate_media(media="print")
+        paper.set_content((tmp_path / "report.html").read_text("utf-8"))
+        assert (
+            paper.locator('[data-label="Verdict"]').all_inner_texts() == verdicts == ["✓ Ready", "– Stays with people"]
+        )
+        assert paper.evaluate("document.documentElement.scrollWidth") <= 688
+
+
 def test_what_if_promises_what_readiness_then_shows(desk, browser):
     table = GOOD + rows(24, "deny", "approve", start=2000)
     desk.configure(rest="[policy]\nmin_days = 20\n").export(table).seed()
@@ -151,6 +185,11 @@ def test_a_scoped_verdict_leads_with_its_share_and_links_to_each_side(desk, brow
         expect(page.get_by_role("heading", name=found.headline)).to_be_visible()
         follow(page, page.locator('[data-label="Answered"] > a').first)
         assert listed(page) == found.slices[0].answered < found.slices[0].scope.proposed
+        visit(page, "what-if")
+        shares = page.locator('[data-label="Proved safe"]').all_inner_texts()
+        assert [shares[1], *shares[3:]] == [percent(share, 0) for share in found.estimates.at_bars.values()]
+        visit(page, "?table=Baselines")
+        sees(page, "The embedded baseline alone (an estimate)")
         visit(page, "")
         follow(page, page.get_by_role("link", name="see all").first)
         assert listed(page) == sum(part.answered for part in found.ready)

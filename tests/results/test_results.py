@@ -59,7 +59,7 @@ def test_compare_pairs_tickets_even_across_different_fields(desk):
         ["tickets.fields"],
     ]
     assert "less often" in desk.run("compare", "panel", old).stdout
-    assert desk.project.overview.changed(old, found["new"]["version"], fixed=True).total == 30
+    assert desk.project.overview.compare(old, "panel", fixed=True)[1].total == 30
 
 
 def test_the_report_is_self_contained_and_quotes_tickets_only_when_asked(desk):

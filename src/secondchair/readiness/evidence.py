@@ -67,10 +67,8 @@ class ByDay(NamedTuple):
     rung: NDArray[np.integer]
 
     @classmethod
-    def of(cls, parts: Sequence[ByDay], rung: int) -> ByDay:
+    def of(cls, parts: Sequence[ByDay], rung: int) -> Self:
         """The rows of them all that are within the rung."""
-        if len(parts) == 1 and not rung:
-            return parts[0]
         within = [[column[kept] for column in part] for part in parts for kept in [part.rung >= rung]]
         return cls(*map(np.concatenate, zip(*within or [[np.zeros(0, int)] * len(cls._fields)], strict=True)))
 
@@ -95,7 +93,7 @@ class InDateOrder:
     @classmethod
     def of(cls, parts: Sequence[InDateOrder], rung: int) -> Self:
         """The answers of them all that are within the rung."""
-        within = [part.places[part.places & 15 >= 2 * rung] for part in parts]
+        within = [part.places[part.places & 15 >= 2 * rung] if rung else part.places for part in parts]
         return cls(within[0] if len(within) == 1 else np.sort(np.concatenate(within)))
 
 
