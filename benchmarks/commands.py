@@ -9,6 +9,7 @@ SHAPES = (
     Shape(100, segments=5, scope=True),
     Shape(1_000_000, segments=5, scope=True),
     Shape(1_000_000, decisions=46, scope=True),
+    Shape(200_000, segments=100, decisions=40),
 )
 READING = (
     *("--help", "readiness", "gate", "version", "metrics", "import", "backtest", "compare {old} panel"),

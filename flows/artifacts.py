@@ -16,7 +16,7 @@ def publish_readiness(readiness: Readiness) -> None:
 def _as_markdown(readiness: Readiness) -> str:
     rows = [
         markdown(
-            t"| {s.name} | {s.verdict} | {s.answered:,} | {percent(s.consistency)} | {percent(s.lower_bound)} | "
+            t"| {s.name} | {s.verdict} | {s.answered:,} | {percent(s.consistency)} | {percent(s.shown_bound)} | "
             t"{percent(s.unknown_rate)} |"
         )
         for s in readiness.slices

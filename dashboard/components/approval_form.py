@@ -52,6 +52,9 @@ def _terms(view: View, permit: Permit | None, *, is_locked: bool) -> ApprovalKey
     usual = [slice_ for slice_ in names if slice_ in live or not live]
     # One that has stopped being ready stays chosen, so that it is refused and not dropped.
     names |= {gone: slice_name(*gone) for gone in st.session_state.get(f"{key} slices", ()) if gone not in names}
+    # Streamlit drops what was sent for a field that is then locked, unless the program has set it.
+    kept = {name: value for name, value in st.session_state.items() if is_locked and str(name).startswith(f"{key} ")}
+    st.session_state.update(kept)
 
     def number(label: str, placeholder: str, step: float) -> float | None:
         named = f"{key} {label}"
@@ -62,7 +65,7 @@ def _terms(view: View, permit: Permit | None, *, is_locked: bool) -> ApprovalKey
     has_amounts = bool(view.project.config.tickets.amount)
     with st.form(key, border=False):
         chosen: list[SliceKey] = st.multiselect(
-            "Slices", names, usual, names.__getitem__, f"{key} slices", disabled=is_locked
+            "Slices", names, None if kept else usual, names.__getitem__, f"{key} slices", disabled=is_locked
         )
         with st.grid(4, min_column_width=150, vertical_alignment="bottom"):
             share = number("Share of their tickets, in %", f"As now, or {FIRST_SHARE * 100:g}", 5.0)
@@ -72,7 +75,7 @@ def _terms(view: View, permit: Permit | None, *, is_locked: bool) -> ApprovalKey
         tools = view.project.overview.actions(view.team)
         allowed = [tool for tool in tools if any(tool in grant.optional_actions for grant in live.values())]
         offer = partial(st.multiselect, key=f"{key} actions", placeholder="None", help=OPTIONAL, disabled=is_locked)
-        optional = offer("Optional actions", tools, allowed) if tools else []
+        optional = offer("Optional actions", tools, None if kept else allowed) if tools else []
         if not st.form_submit_button("Review the changes", disabled=is_locked):
             return None
     return ApprovalKeywords(

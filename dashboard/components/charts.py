@@ -82,7 +82,7 @@ def audit(paths: Mapping[tuple[str, str], Sequence[float]]) -> None:
         for step in [1 + len(path) // AUDIT_POINTS]
         for at in range(0, len(path), step)
     ]
-    by_slice = {"field": "slice", "legend": {"title": None, "orient": "top", "columns": 2}}
+    by_slice = {"field": "slice", "legend": {"title": None, "orient": "top", "columns": 1, "labelLimit": 240}}
     encoding = LINKED | {
         "x": _quantity("tickets", "Tickets audited since approval", ",d"),
         "y": _quantity("drift", "Of its drift limit", "%"),
@@ -90,7 +90,7 @@ def audit(paths: Mapping[tuple[str, str], Sequence[float]]) -> None:
         "strokeDash": by_slice,
         "tooltip": {"field": "slice"},
     }
-    _draw(rows, [{"mark": "line", "encoding": encoding}, *_limit(1)], 280, "Each slice's drift")
+    _draw(rows, [{"mark": "line", "encoding": encoding}, *_limit(1)], 250 + 18 * len(paths), "Each slice's drift")
 
 
 def _quantity(field: str, title: str, shape: str) -> Spec:

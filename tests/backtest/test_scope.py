@@ -161,6 +161,8 @@ def test_many_small_decisions_are_proved_together_and_audited_together(desk):
 
     permit = seed_probe(desk).approve(by="Ops lead")
     assert all(grant.pooled and "Proved together" in describe(grant) for grant in permit.slices)
+    own = permit.slices[0].evidence
+    assert f"By itself it agreed on {own.agree} of {own.answered} tickets" in describe(permit.slices[0])
     week = queue(240, topics=14, start=9000, day=300, days=7, plain=1)
     wrong = {row["Outcome"]: row["Id"] for row in week}.values()  # the last of each topic
     desk.export([row | {"Outcome": "topic14"} if row["Id"] in wrong else row for row in week], "exports/week.csv")

@@ -66,6 +66,9 @@ def test_every_change_is_shown_as_before_and_after_and_an_invalid_form_signs_not
         expect(page.get_by_role("button", name="Sign as shown")).to_have_count(0)
         draft(page, share=20, cap=150)
         sees(page, "Share: 50%", "Share: 20%", "Amount cap: 200.00", "Amount cap: 150.00")
+        expect(page.get_by_role("spinbutton", name="Share of their tickets")).to_have_value("20")
+        button(page, "Cancel").click()
+        draft(page)  # with what was typed before
         button(page, "Sign as shown").click()
         sees(page, "Share: 20% (was 50%) · Amount cap: 150.00 (was 200.00)")
 

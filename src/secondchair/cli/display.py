@@ -120,7 +120,7 @@ def _table(slices: list[Slice], has_scope: bool) -> Table:
         table.add_column(heading, justify="right", no_wrap=True)
     for s in slices:
         second = [s.second_person.agreement if s.second_person else None] * has_second
-        rates = map(percent, (s.consistency, s.lower_bound, *[s.unknown_rate] * (not has_scope), *second))
+        rates = map(percent, (s.consistency, s.shown_bound, *[s.unknown_rate] * (not has_scope), *second))
         table.add_row(
             plain(s.name),
             plain(s.verdict, STYLES[s.verdict]),

@@ -13,7 +13,7 @@ from secondchair.formatting import count, percent
 from secondchair.gate.permit import FIRST_SHARE, MAX_SHARE
 from secondchair.names import SliceKey, slice_key, slice_name
 from secondchair.readiness import evalue
-from secondchair.readiness.criteria import Criterion, Verdict
+from secondchair.readiness.criteria import Check, Criterion, Verdict
 from secondchair.readiness.evidence import Answers, Counts, Tally, rate
 from secondchair.readiness.parts import PartResult
 from secondchair.readiness.robustness import Robustness
@@ -142,6 +142,11 @@ class Slice(Judged):
     @property
     def bounded(self) -> tuple[int, int]:
         return sum(tickets for (agreed, _), tickets in self.tested.items() if agreed), self.tested.total()
+
+    @property
+    def shown_bound(self) -> float | None:
+        """A pool's bound would flatter a decision whose own record falls short."""
+        return None if any(c.check is Check.OWN_RECORD for c in self.blockers) else self.lower_bound
 
     @property
     def key(self) -> SliceKey:

@@ -42,8 +42,9 @@ def next_step(readiness: Readiness, permit: Permit | None, config: Config) -> St
     live = {key: grant for key, grant in grants.items() if not grant.has_lapsed}
     if waiting := [part for part in readiness.ready if part.key not in live]:
         if (misses := sum(part.counts.disagree for part in waiting)) and not any(part.reviewed for part in waiting):
+            which = f"a ready slice{' that is not live' * bool(live)}"
             return Step(
-                f"Look at some of the {count(misses, 'ticket')} on which a ready slice differs from people.", "Review"
+                f"Look at some of the {count(misses, 'ticket')} on which {which} differs from people.", "Review"
             )
         return Step(f"Approve the {count(len(waiting), 'ready slice')}{' not yet live' * bool(live)}.", "Rollout")
     can_grow = any(live[part.key].share < min(MAX_SHARE, readiness.highest_share(part)) for part in readiness.ready)

@@ -15,16 +15,17 @@ def describe(grant: Grant) -> str:
     does = f"Carries out {tools}. " if (tools := actions_named(grant)) else ""
     if grant.scope and seen.proposed:
         does += f"Only within its scope, which held {percent(seen.answered / seen.proposed, 0)} of its proposals. "
-    does += "Proved together with other decisions, so the bound is theirs and not its own. " if grant.pooled else ""
     does += f"At most {daily_named(grant)} a day. " if grant.daily else ""
     terms = f"{grant.name} at {grant.share * 100:g}% of its tickets{cap}. {does}"
-    return terms + " ".join([evidence_named(seen), *limits_named(grant.limits)])
+    return terms + " ".join([evidence_named(seen, grant.pooled), *limits_named(grant.limits)])
 
 
-def evidence_named(seen: Proof) -> str:
+def evidence_named(seen: Proof, pooled: bool | None) -> str:
     days = seen.newest_ticket and count(max(0, (now() - seen.newest_ticket).days), "day")
+    bound = f"at least {percent(seen.lower_bound)}"
+    together = f"Proved together with other decisions, which as a whole agree on {bound}. By itself it agreed on"
     figures = (
-        f"Agrees on at least {percent(seen.lower_bound)} of {count(seen.answered, 'ticket')} "
+        f"{f'{together} {seen.agree:,}' if pooled else f'Agrees on {bound}'} of {count(seen.answered, 'ticket')} "
         f"(UNKNOWN {percent(seen.unknown_rate)}; {f'the newest is {days} old' if days else 'undated'}). "
         f"{seen.reviewed:,} of {count(seen.answered - seen.agree, 'disagreement')} reviewed."
     )

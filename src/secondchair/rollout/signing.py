@@ -93,7 +93,7 @@ def _evidence_moved(grant: Grant, readiness: Readiness) -> Iterator[str]:
     part = next(iter(readiness.part(grant.decision, grant.segment)), None)
     if part is None or part.verdict is not Verdict.GO:
         yield f"{grant.name} is no longer ready. {part.reasons[0] if part else 'It has no tickets now.'}"
-    elif (now := evidence_named(proof(part))) != (then := evidence_named(grant.evidence)):
+    elif (now := evidence_named(proof(part), grant.pooled)) != (then := evidence_named(grant.evidence, grant.pooled)):
         yield f"The evidence for {grant.name} was: {then} It is now: {now}"
 
 

@@ -41,7 +41,8 @@ class Verdicts:
         link, second = partial(whole, score=part.scope.cutoff or None), part.second_person
         of_all = html(t"<small>of {whole(part.scope.proposed)}</small>") if part.scope.rung else ""
         together = " together" * (part.scope.pool > 1)
-        bound = html(t"<small>at least {percent(part.lower_bound)}{together}</small>") if part.answered else ""
+        is_bounded = part.shown_bound is not None
+        bound = html(t"<small>at least {percent(part.lower_bound)}{together}</small>") if is_bounded else ""
         why = in_brief(part.blockers[0]) if part.blockers else "Every check is met"
         criteria = part.blockers if self.on_paper else part.criteria
         more = (
@@ -55,7 +56,7 @@ class Verdicts:
             html(t"{link(part.answered)}{of_all}"),
             link(part.counts.disagree, outcome="disagree"),
             html(t"{percent(part.consistency)}{bound}"),
-            link(self._range(part)) if part.answered and part.automate else "",
+            link(self._range(part)) if is_bounded and part.automate else "",
             *[link(percent(second.agreement), second_differs=True) if second else "n/a"] * has_second,
             *[disclosure(why)] * (not self.on_paper),
         ]
