@@ -22,6 +22,7 @@ Connection = duckdb.DuckDBPyConnection
 
 LOCK_WAIT_SECONDS = 300
 OUTSIDER_WAIT_SECONDS = 10
+CACHE_FOLDER = "cache"
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,8 @@ class Warehouse:
                 raise
             raise KeyboardInterrupt from None
         except (duckdb.InvalidInputException, PermissionError) as error:
+            if not self.is_read_only and str(cache := self.path.with_name(CACHE_FOLDER)) in str(error):
+                raise SecondchairError(f"{cache} cannot be used. Delete that folder, which loses nothing.") from None
             if not (self.is_read_only and ("read-only" in str(error) or isinstance(error, PermissionError))):
                 raise
             raise SecondchairError(

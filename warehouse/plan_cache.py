@@ -7,10 +7,9 @@ import os
 from pathlib import Path
 
 from secondchair.hashing import digest
-from secondchair.warehouse.connection import Connection
+from secondchair.warehouse.connection import CACHE_FOLDER, Connection
 from secondchair.warehouse.engine import literal
 
-FOLDER = "cache"
 OWN = "WHERE version = $1"
 INPUTS = {
     "tickets": "SELECT * EXCLUDE (ticket_id, text, fields, source_row, source_file, source_line) FROM tickets",
@@ -47,7 +46,7 @@ def cached(db: Connection, version: str, name: str, query: str) -> str:
         inputs = digest(db.execute(f"SELECT {HASHES}", [version]).fetchall())
         _last_hash[warehouse, version] = stamp, inputs
     own, query = f"{name}-{digest(version)}", query.replace("$version", literal(version))
-    path = Path(warehouse).with_name(FOLDER) / f"{own}-{digest([query, inputs])}.parquet"
+    path = Path(warehouse).with_name(CACHE_FOLDER) / f"{own}-{digest([query, inputs])}.parquet"
     if not path.exists():
         if is_read_only:
             return f"({query})"

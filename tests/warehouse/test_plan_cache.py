@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from secondchair import Project
+from secondchair import Project, SecondchairError
 from secondchair.warehouse import left_out
 from secondchair.warehouse.plan_cache import INPUTS
 from support.desk import rows
@@ -50,3 +50,11 @@ def test_the_cache_may_be_deleted_and_the_folder_may_have_any_name(desk, tmp_pat
     assert Project.load(moved).readiness().to_dict() == expected
     shutil.rmtree(moved / ".secondchair/cache")
     assert Project.load(moved).readiness().to_dict() == expected
+
+
+def test_a_damaged_file_is_named_with_the_remedy(desk):
+    desk.export(GOOD).seed()
+    for file in (desk.folder / ".secondchair/cache").iterdir():
+        file.write_bytes(file.read_bytes()[:100])
+    with pytest.raises(SecondchairError, match=r"cache cannot be used\. Delete that folder"):
+        desk.project.readiness()

@@ -26,9 +26,14 @@ def start_attempt(db: Connection, config: Config, team: str | None) -> Readiness
     if readiness.answered:
         attempts.enter(db, version.id, config.policy, readiness.levelled_slices)
     screens.keep_scopes(db, version.id, readiness.ready)
-    plan_of(db, version.id)
-    left_out.counts(db, version.id)  # both are cached, so that no page has to wait for them
+    fill_cache(db, version)
     return replace(readiness, notes=notes_on(db, config, spec, version, readiness))
+
+
+def fill_cache(db: Connection, version: Version) -> None:
+    """After a change, so that no page has to wait for it."""
+    plan_of(db, version.id)
+    left_out.counts(db, version.id)
 
 
 def adopt_settings(db: Connection, config: Config, version: Version) -> None:

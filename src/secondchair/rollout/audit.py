@@ -10,6 +10,7 @@ from functools import cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
+from secondchair.backtest.score import fill_cache
 from secondchair.backtest.verdicts import score_version
 from secondchair.config.policy import Policy
 from secondchair.config.schema import Config
@@ -123,6 +124,7 @@ def _judge_all(db: Connection, config: Config, permit: Permit, found: Audit) -> 
                     found.left.append((grant, why))
                 else:
                     found.renewed.append(_renewed(grant, part, len(agreed), moment))
+    fill_cache(db, version)
 
 
 def _signed_cutoffs(grants: Sequence[Grant]) -> Cutoffs:
