@@ -34,7 +34,9 @@ OUTSIDE_LINKS = ".stMain a:not([href^='./'])"
 
 
 def listed(page):
-    return int(re.search(r"([\d,]+) tickets?, largest", page.locator(".stMain").inner_text())[1].replace(",", ""))
+    total = re.compile(r"([\d,]+) tickets?, largest")
+    expect(main := page.locator(".stMain")).to_contain_text(total, use_inner_text=True)
+    return int(total.search(main.inner_text())[1].replace(",", ""))
 
 
 def test_users_text_is_shown_literally_and_whole_on_every_page_and_nothing_is_fetched(desk, browser):
@@ -110,16 +112,14 @@ def test_a_search_finds_words_in_any_order_part_of_an_id_and_a_precedent_but_not
 def test_the_downloaded_report_has_the_pages_words_and_fits_a_sheet_of_paper(desk, browser, tmp_path):
     desk.configure(rest="[decisions]\napprove = {}\ndeny = { automate = false }").export(GOOD).seed()
     with dashboard(desk, browser) as page:
-        verdicts = page.locator('[data-label="Verdict"]').all_inner_texts()
+        expect(page.locator('[data-label="Verdict"]')).to_have_text(verdicts := ["✓ Ready", "– Stays with people"])
         with page.expect_download() as download:
             button(page, "Sign-off report").click()
         download.value.save_as(tmp_path / "report.html")
     with browser.new_page(viewport={"width": 688, "height": 1000}) as paper:  # A4 within its margins
         paper.emulate_media(media="print")
         paper.set_content((tmp_path / "report.html").read_text("utf-8"))
-        assert (
-            paper.locator('[data-label="Verdict"]').all_inner_texts() == verdicts == ["✓ Ready", "– Stays with people"]
-        )
+        assert paper.locator('[data-label="Verdict"]').all_inner_texts() == verdicts
         assert paper.evaluate("document.documentElement.scrollWidth") <= 688
 
 
@@ -186,7 +186,8 @@ def test_a_scoped_verdict_leads_with_its_share_and_links_to_each_side(desk, brow
         follow(page, page.locator('[data-label="Answered"] > a').first)
         assert listed(page) == found.slices[0].answered < found.slices[0].scope.proposed
         visit(page, "what-if")
-        shares = page.locator('[data-label="Proved safe"]').all_inner_texts()
+        expect(cells := page.locator('[data-label="Proved safe"]')).to_have_count(5)
+        shares = cells.all_inner_texts()
         assert [shares[1], *shares[3:]] == [percent(share, 0) for share in found.estimates.at_bars.values()]
         visit(page, "?table=Baselines")
         sees(page, "The embedded baseline alone (an estimate)")
