@@ -1,10 +1,9 @@
 """The dashboard in Chromium, on a server that has started."""
 
 import shutil
-import subprocess
 import time
 
-from harness import COMMAND
+from harness import COMMAND, served
 from playwright.sync_api import sync_playwright
 
 PAGES = ("Readiness", "Review", "What if", "Compare", "Team health", "Rollout", "Tickets")
@@ -15,24 +14,17 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 def pages(folder):
     """From a click in the navigation until the page has run to its end: with nothing remembered, and again."""
-    with (
-        subprocess.Popen([*COMMAND, "dashboard"], cwd=folder, stdout=subprocess.PIPE, text=True) as server,
-        sync_playwright() as tool,
-    ):
-        try:
-            page = tool.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page()
-            page.set_default_timeout(120_000)
-            page.goto(server.stdout.readline().split()[4] + "/tickets?outcome=error")  # no later visit asks for this
-            page.wait_for_selector(DRAWN)
-            first, second = [], []
-            for name in PAGES:
-                (folder / ".secondchair/warehouse.duckdb").touch()  # as a ruling does
-                first.append(_visit(page, name))
-                _visit(page, "Review" if name == "Tickets" else "Tickets")
-                second.append(_visit(page, name))
-        finally:
-            server.terminate()
-            server.wait()
+    first, second = [], []
+    with served([*COMMAND, "dashboard"], folder) as url, sync_playwright() as tool:
+        page = tool.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page()
+        page.set_default_timeout(120_000)
+        page.goto(f"{url}/tickets?outcome=error")  # no later visit asks for this
+        page.wait_for_selector(DRAWN)
+        for name in PAGES:
+            (folder / ".secondchair/warehouse.duckdb").touch()  # as a ruling does
+            first.append(_visit(page, name))
+            _visit(page, "Review" if name == "Tickets" else "Tickets")
+            second.append(_visit(page, name))
     return [f"{name} page: {one:.2f}, then {two:.2f}" for name, one, two in zip(PAGES, first, second, strict=True)]
 
 

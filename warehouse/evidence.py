@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import cache, cached_property, partial
 
@@ -53,11 +54,12 @@ class Scored:
         if not self._version.stored:
             return self._before_any_run()
         if after_import >= self._last_import:
-            return Evidence(blocked=self._blocked[0], blocked_example=self._blocked[1] or "")
+            return self._of_no_tickets
         scope, cutoffs, rung = f"first_import > {after_import:d}", self._ladders[ladder], self._tallies.rung(ladder)
         placed = {key: own.on_ladder(cutoffs.get(key, ())) for key, own in self._answers(scope).items()}
         waiting = f"SELECT segment, count() FROM newest WHERE {scope} AND outcome = 'pending' GROUP BY ALL"
-        return Evidence(
+        return replace(
+            self._of_no_tickets,
             tallies=self._tallies.on_ladder(ladder, after_import),
             by_date={key: dated for key, (dated, _) in placed.items() if dated},
             by_day={key: by_day for key, (_, by_day) in placed.items()},
@@ -66,12 +68,11 @@ class Scored:
             log_exclusion_ways=one(self._db, "SELECT log_exclusion_ways FROM counting"),
             newest_pending=dict(self._db.execute(waiting).fetchall()),
             since_alarm=self._since_alarms(ladder),
-            blocked=self._blocked[0],
-            blocked_example=self._blocked[1] or "",
         )
 
     @cached_property
-    def _blocked(self) -> tuple[int, str | None]:
+    def _of_no_tickets(self) -> Evidence:
+        """A blocked side effect counts wherever it was."""
         query = """
             SELECT count(DISTINCT ticket_id), min(rationale) FROM (
                 SELECT ticket_id, rationale FROM replays WHERE version = $1 AND reason = $2
@@ -79,7 +80,7 @@ class Scored:
             )
         """
         ((tickets, example),) = self._db.execute(query, [self._version.id, Reason.BLOCKED_EFFECT.value]).fetchall()
-        return tickets, example
+        return Evidence(blocked=tickets, blocked_example=example or "")
 
     def _days(self) -> dict[datetime, Counts]:
         query = "SELECT dated::DATE::TIMESTAMP, outcome, count() FROM scored WHERE counted AND dated IS NOT NULL"

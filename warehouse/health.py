@@ -13,6 +13,7 @@ from secondchair.records.replay import FALLBACK_MARK
 from secondchair.records.stored_replay import MODEL_SEPARATOR
 from secondchair.warehouse.connection import Connection, naive, one
 from secondchair.warehouse.plan_cache import plan_of
+from secondchair.warehouse.selection import READY, ready_parameters
 
 COUNTED_BY_SPEAKER = ("model_calls", "tool_calls", "tool_failures", "role_drifts")
 SPEAKER_TOTALS = ("turns", "prompt_tokens", "completion_tokens", "seconds", *COUNTED_BY_SPEAKER)
@@ -117,18 +118,17 @@ def answers_by_fallback(
 ) -> dict[tuple[str, str], tuple[Answers, Answers]]:
     """Each slice's answers within its scope: those that no fallback had a part in, and the others."""
     query = f"""
-        WITH scopes AS (SELECT unnest($2) AS segment, unnest($3) AS agent_decision, unnest($4::DOUBLE[]) AS cutoff)
-        SELECT segment, p.agent_decision, contains(coalesce(r.model, ''), $5), outcome = 'agree', second, count()
-        FROM {plan_of(db, version)} p JOIN scopes USING (segment, agent_decision) JOIN replays r USING (ticket_key)
-        WHERE r.version = $1 AND repeat = 0 AND coalesce(score, 0) >= cutoff AND counted AND NOT is_later_copy
+        SELECT segment, p.agent_decision, contains(coalesce(r.model, ''), $mark), outcome = 'agree', second, count()
+        FROM {plan_of(db, version)} p JOIN ({READY}) USING (segment, agent_decision) JOIN replays r USING (ticket_key)
+        WHERE r.version = $version AND repeat = 0 AND coalesce(score, 0) >= cutoff AND counted AND NOT is_later_copy
             AND outcome IN ('agree', 'disagree')
         GROUP BY ALL
     """
     found: dict[tuple[str, str], tuple[Answers, Answers]] = {
         (s.segment, s.decision): (Counter(), Counter()) for s in slices
     }
-    scopes = map(list, zip(*((s.segment, s.decision, s.scope.cutoff) for s in slices), strict=True))
-    rows = db.execute(query, [version, *scopes, FALLBACK_MARK]).fetchall()
+    scopes = ready_parameters([(s.segment, s.decision, s.scope.cutoff) for s in slices])
+    rows = db.execute(query, scopes | {"version": version, "mark": FALLBACK_MARK}).fetchall()
     for segment, decision, used_fallback, agreed, second, tickets in rows:
         found[segment, decision][used_fallback][agreed, Second(second)] = tickets
     return found

@@ -1,6 +1,6 @@
 """Which tickets a list holds. The fields are also the names in the dashboard's URLs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -47,6 +47,11 @@ LEFT_OUT = f"""
         NULL::VARCHAR AS agent_decision, 'left_out' AS outcome, {WHY} AS reason
     FROM tickets
 """
+
+
+def ready_parameters(slices: Sequence[tuple[str, str, float]]) -> dict[str, object]:
+    """For READY, from slices that each have the cut-off of their scope."""
+    return {name: [part[at] for part in slices] for at, name in enumerate(("segments", "decisions", "cutoffs"))}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,8 +103,7 @@ class Selection:
             if self.scope:
                 source += f" LEFT JOIN ({READY}) USING (segment, agent_decision)"
                 tests.append(f"(coalesce(score, 0) >= cutoff) IS {'NOT' * (self.scope == 'out')} true")
-                for at, name in enumerate(("segments", "decisions", "cutoffs")):
-                    given[name] = [part[at] for part in self.ready]
+                given |= ready_parameters(self.ready)
         given |= {name: getattr(self, name) for name in names}
         tests += [*(TESTS[name] for name in names), *self._search_tests(given)]
         return f"SELECT {LISTED} FROM {source} WHERE ({') AND ('.join(tests)})", given

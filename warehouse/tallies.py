@@ -53,8 +53,8 @@ class Tallies:
         """).fetchall()
         outcomes, seconds = {outcome.value: outcome for outcome in Outcome}, list(Second)
         return tuple(
-            Tally(segment, human, proposed, outcomes[outcome], seconds[second], *rest)
-            for segment, human, proposed, outcome, second, *rest in rows
+            Tally(segment, human, proposed, outcomes[outcome], tickets, seconds[second], why, rung, *rest)
+            for segment, human, proposed, outcome, second, why, rung, tickets, *rest in rows
         )
 
     def _sum_up(self, after_import: int) -> None:

@@ -81,16 +81,16 @@ class Traffic:
             "result = coalesce($result, result)",
             *[f"result NOT IN ('{EXECUTED}', '{UNFINISHED}')"] * selection.to_people,
         ]
-        self._given: dict[str, object] = {"since": selection.since, "until": selection.until}
+        self._period = {"since": selection.since, "until": selection.until}
+        self._given: dict[str, object] = {**self._period, "result": selection.result}
         if selection.segment is not None:
             tests.append("list_contains($slices::VARCHAR[], segment || chr(31) || agent_decision)")
             self._given["slices"] = self._spellings(selection.segment, selection.decision or "")
-        self._given["result"] = selection.result
         self._chosen = f"FROM ({RESULTS}) WHERE {' AND '.join(tests)}"
 
     def _spellings(self, segment: str, decision: str) -> list[str]:
         """Production logs a slice as its caller spelt it."""
-        logged = self._db.execute(f"SELECT DISTINCT segment, agent_decision FROM ({RESULTS})", self._given).fetchall()
+        logged = self._db.execute(f"SELECT DISTINCT segment, agent_decision FROM ({RESULTS})", self._period).fetchall()
         return [f"{s}\x1f{d}" for s, d in logged if slice_key(s, d or "") == slice_key(segment, decision)]
 
     def counts(self) -> list[RouteCount]:

@@ -10,6 +10,7 @@ from secondchair.readiness.estimates import covered
 from secondchair.readiness.evidence import Attempt
 from secondchair.readiness.result import Estimates, Readiness
 from secondchair.readiness.slices import Rules
+from secondchair.versions.version import Version
 from secondchair.warehouse import imports, screens
 from secondchair.warehouse.connection import Connection
 
@@ -21,18 +22,17 @@ def with_estimates(db: Connection, config: Config, readiness: Readiness) -> Read
     if not (readiness.tickets and (screen := screens.planned(db, readiness.version)) and screens.exists(db, screen)):
         return readiness
     bars = [bar for bar in OTHER_BARS if bar != readiness.policy.fixed_bar]
-    verdicts = score_at_bars(db, config, current_team(db, config, readiness.team).version, readiness.policy, bars)
+    version = current_team(db, config, readiness.team).version
+    verdicts = score_at_bars(db, config, version, readiness.policy, bars)
     at_bars = {bar: found.coverage or 0.0 for bar, found in verdicts.items()}
-    return replace(readiness, estimates=Estimates(at_bars=at_bars, baseline=baseline_coverage(db, config, readiness)))
+    baseline = baseline_coverage(db, config, version, readiness)
+    return replace(readiness, estimates=Estimates(at_bars=at_bars, baseline=baseline))
 
 
-def baseline_coverage(db: Connection, config: Config, readiness: Readiness) -> float | None:
+def baseline_coverage(db: Connection, config: Config, version: Version, readiness: Readiness) -> float | None:
     """None for a team that is the baseline, and where the bar is a second person."""
-    version, policy = current_team(db, config, readiness.team).version, readiness.policy
-    if (
-        not (readiness.tickets and policy.fixed_bar and (screen := screens.planned(db, version.id)))
-        or version.uses_text_model
-    ):
+    policy, screen = readiness.policy, screens.planned(db, version.id)
+    if version.uses_text_model or not (readiness.tickets and policy.fixed_bar and screen):
         return None
     if not (learned := screens.practice_scores(db, screen, of_baseline=True)):
         return None

@@ -64,7 +64,7 @@ def _score(
         meanwhile.submit(import_module, "scipy.special")  # which takes as long as summing half a million outcomes
         scored = Scored(db, version, [{key: ladder(*key) for key in keys} if ladder else {} for ladder in ladders])
         scored.evidence(0)
-    probed, steadiness = trials.results(db, version.id), Stability(*stability(db, version.id))
+    robustness, steadiness = standing(db, version.id, policies[0])
     for number, (policy, ladder) in enumerate(zip(policies, ladders, strict=True)):
         evidence = scored.evidence(number)
         counts, segments = Counts.of(evidence.tallies), {tally.segment for tally in evidence.tallies}
@@ -80,7 +80,7 @@ def _score(
         )
         needs_fresh = attempt.number > 1 or any(map(needs_recount, evidence.changes.values()))
         fresh = judge(scored.evidence(number, attempt.last_import), rules) if needs_fresh and counts.tickets else None
-        judged, robustness = judge(evidence, rules, fresh), Robustness(probed, policy)
+        judged = judge(evidence, rules, fresh)
         scopes = {(s.segment, s.decision): s.scope.cutoff for s in judged.ready}
         yield Readiness(
             **{field.name: getattr(judged, field.name) for field in fields(judged)},
@@ -96,6 +96,10 @@ def _score(
             fresh=fresh,
             days=scored.days(),
         )
+
+
+def standing(db: Connection, version: str, policy: Policy) -> tuple[Robustness, Stability]:
+    return Robustness(trials.results(db, version), policy), Stability(*stability(db, version))
 
 
 def _ladders(

@@ -104,11 +104,11 @@ class Tally(NamedTuple):
     human: str
     proposed: str | None
     outcome: Outcome
+    tickets: int
     second: Second = Second.NONE
     reason: str | None = None
     rung: int = 0
     """The narrowest rung of their slice's ladder that they are within. They are within every wider one too."""
-    tickets: int = 0
     first: datetime | None = None
     last: datetime | None = None
     recent: int = 0

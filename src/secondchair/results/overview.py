@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from secondchair.agents.adapters.registry import adapter_for
-from secondchair.backtest.current_team import current_spec
+from secondchair.backtest.current_team import current_spec, current_team
 from secondchair.backtest.lock import is_backtest_running
 from secondchair.backtest.other_coverage import baseline_coverage
 from secondchair.backtest.score import last_readiness
@@ -75,7 +75,7 @@ class Overview:
 
     def baseline_coverage(self, readiness: Readiness) -> float | None:
         with self.warehouse.reading() as db:
-            return baseline_coverage(db, self.config, readiness)
+            return baseline_coverage(db, self.config, current_team(db, self.config, readiness.team).version, readiness)
 
     def at_each_bar(self, team: str) -> dict[float, Readiness]:
         with self.warehouse.reading() as db:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from secondchair.backtest.verdicts import standing
 from secondchair.config import Config
 from secondchair.readiness.patterns import Pattern, telltales
 from secondchair.readiness.result import Readiness, Stability
@@ -11,7 +12,7 @@ from secondchair.readiness.robustness import Robustness
 from secondchair.records import Outcome
 from secondchair.results.labels import SIDES
 from secondchair.results.reviewing import Reviewing
-from secondchair.warehouse import evidence, health, left_out, listings, screens, trials
+from secondchair.warehouse import health, left_out, listings, screens
 from secondchair.warehouse.connection import Warehouse
 from secondchair.warehouse.left_out import LeftOut
 from secondchair.warehouse.listings import Listed, Listing
@@ -39,8 +40,8 @@ class VersionResults:
     def standing(self) -> Standing:
         """What readiness also holds, without the cost of a verdict."""
         with self.warehouse.reading() as db:
-            robustness = Robustness(trials.results(db, self.version), self.config.policy)
-            stability, cutoffs = Stability(*evidence.stability(db, self.version)), screens.scopes(db, self.version)
+            robustness, stability = standing(db, self.version, self.config.policy)
+            cutoffs = screens.scopes(db, self.version)
         return Standing(robustness.within(cutoffs) if cutoffs else robustness, stability)
 
     def examples(self, readiness: Readiness, number: int = 3) -> list[list[Listed]]:

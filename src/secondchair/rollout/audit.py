@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from functools import cache, partial
 
 import numpy as np
@@ -22,7 +21,7 @@ from secondchair.intake.permit_import import follow_permit_log
 from secondchair.names import slice_key
 from secondchair.readiness.criteria import Check, Verdict
 from secondchair.readiness.drift import Cusum
-from secondchair.readiness.result import Slice
+from secondchair.readiness.result import Readiness, Slice
 from secondchair.readiness.slices import Cutoffs
 from secondchair.records.replay import FALLBACK_MARK
 from secondchair.rollout.approval import proof
@@ -33,7 +32,6 @@ from secondchair.warehouse.connection import Connection, Warehouse
 from secondchair.warehouse.routes import GrantTraffic
 
 MOST_UNDECIDED = 0.1
-TOGETHER = " for the decisions that were proved together"
 STAYS_PROVED = (Check.CONSISTENCY, Check.SPREAD, Check.RECOUNT, Check.OWN_RECORD)
 """Once proved for a grant, these hold until they are proved false."""
 
@@ -91,9 +89,8 @@ def _judge_all(db: Connection, config: Config, permit: Permit, found: Audit) -> 
             (grant, "This warehouse has no outcome of its version. Run a backtest.") for grant in permit.slices
         )
         return
-    moment = now()
     version, counting = versions.load(db, permit.version), counting_hash(db, config, permit.version)
-    alike, reported = defaultdict(list), cache(partial(health.reported_models, db, permit.version))
+    alike = defaultdict(list)
     for grant in permit.slices:
         policy = Policy.model_validate(permit.policy_of(grant))
         # Grants that were proved together, on one rung, are judged together.
@@ -108,23 +105,32 @@ def _judge_all(db: Connection, config: Config, permit: Permit, found: Audit) -> 
             continue
         with _scored_under(db, config, version.id, policy := Policy.model_validate_json(signed), screen):
             readiness = score_version(db, config, version, policy, _signed_cutoffs(grants) if screen else None)
-            together, *each = live_periods.audited(db, version.id, [grants, *([grant] for grant in grants)])
-            parts = {part.key: part for part in readiness.slices}
-            for grant, agreed, traffic in zip(grants, each, routes.traffic(db, grants), strict=True):
-                part = parts.get(grant.key)
-                if grant.pooled and cusum_of(permit, grant).alarmed(together):
-                    found.revoked.append((grant, _drift_alarm(together, TOGETHER)))
-                elif why := _why_revoked(db, permit, grant, part, agreed, reported(grant.approved_at)):
-                    found.revoked.append((grant, why))
-                elif part is None:
-                    found.left.append((grant, "It has no tickets at present."))
-                elif why := _why_not_renewed(db, grant, part, counting) or _what_was_not_seen(
-                    traffic, len(agreed) > grant.audited
-                ):
-                    found.left.append((grant, why))
-                else:
-                    found.renewed.append(_renewed(grant, part, len(agreed), moment))
+            _judge(db, permit, grants, readiness, counting, found)
     fill_cache(db, version)
+
+
+def _judge(
+    db: Connection, permit: Permit, grants: Sequence[Grant], readiness: Readiness, counting: str, found: Audit
+) -> None:
+    """The grants are all pooled or none is. They are renewed until the same moment."""
+    together, *each = live_periods.audited(
+        db, permit.version, [grants if grants[0].pooled else [], *([grant] for grant in grants)]
+    )
+    parts, expires_at = {part.key: part for part in readiness.slices}, now() + LIFETIME
+    reported = cache(partial(health.reported_models, db, permit.version))
+    for grant, agreed, traffic in zip(grants, each, routes.traffic(db, grants), strict=True):
+        part, new = parts.get(grant.key), max(0, len(agreed) - grant.audited)
+        if grant.pooled and cusum_of(permit, grant).alarmed(together):
+            found.revoked.append((grant, _drift_alarm(together, " for the decisions that were proved together")))
+        elif why := _why_revoked(db, permit, grant, part, agreed, reported(grant.approved_at)):
+            found.revoked.append((grant, why))
+        elif part is None:
+            found.left.append((grant, "It has no tickets at present."))
+        elif why := _why_not_renewed(db, grant, part, counting) or _what_was_not_seen(traffic, new > 0):
+            found.left.append((grant, why))
+        else:
+            update = {"expires_at": expires_at, "audited": len(agreed), "evidence": proof(part)}
+            found.renewed.append((grant.model_copy(update=update), f"{count(new, 'new ticket')} audited."))
 
 
 def _signed_cutoffs(grants: Sequence[Grant]) -> Cutoffs:
@@ -147,11 +153,6 @@ def _scored_under(db: Connection, config: Config, version: str, policy: Policy, 
 def _drift_alarm(agreed: NDArray[np.bool_], which: str = "") -> str:
     since = f"{int((~agreed).sum()):,} of the {count(len(agreed), 'ticket')} audited since approval"
     return f"Drift alarm{which}: people differed on {since}, and too many of those came close together."
-
-
-def _renewed(grant: Grant, part: Slice, audited: int, moment: datetime) -> tuple[Grant, str]:
-    update = {"expires_at": moment + LIFETIME, "audited": audited, "evidence": proof(part)}
-    return grant.model_copy(update=update), f"{count(max(0, audited - grant.audited), 'new ticket')} audited."
 
 
 def _why_revoked(
