@@ -2,6 +2,7 @@
 
 from secondchair.names import fold
 from secondchair.warehouse.connection import Connection
+from secondchair.warehouse.engine import literal
 
 
 def names(db: Connection) -> list[str]:
@@ -16,8 +17,8 @@ def names(db: Connection) -> list[str]:
 def cell_sql(db: Connection, column: str, row: str = "source_row") -> str:
     """SQL for a row's cell, which is null where the row has no such column."""
     spellings = dict.fromkeys([column, *(name for name in names(db) if fold(name) == fold(column))])
-    pointers = ("/" + name.replace("~", "~0").replace("/", "~1").replace("'", "''") for name in spellings)
-    return f"coalesce({', '.join(f"json_extract_string({row}, '{pointer}')" for pointer in pointers)})"
+    pointers = (literal("/" + name.replace("~", "~0").replace("/", "~1")) for name in spellings)
+    return f"coalesce({', '.join(f'json_extract_string({row}, {pointer})' for pointer in pointers)})"
 
 
 def distinct(db: Connection, column: str, pattern: str = "", most: int | None = None) -> list[str]:
